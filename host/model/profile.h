@@ -1,0 +1,52 @@
+/* What was counted, by address, whatever it was read from. It knows no names. */
+#ifndef MODEL_PROFILE_H
+#define MODEL_PROFILE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The address of samples that landed in the other TrustZone security state. */
+#define PROFILE_OTHER_SECURITY_STATE 0xFFFFFFFEU
+
+typedef struct {
+    uint64_t address;
+    uint64_t count;
+    /* The part of `count` that this address took over from others in a full table. It is fair
+     * on average, so it widens the error bar and changes nothing else. */
+    uint64_t inherited;
+    /* `inherited` came from the aligned block of this many bytes around `address`; 0: anywhere. */
+    uint32_t inherited_block;
+    uint16_t context; /* the exception number; 0 in thread mode */
+} ProfileSample;
+
+typedef struct {
+    /* The return address without its Thumb bit. From libfwprof it may also be an EXC_RETURN value
+     * (the callee is a handler) or, on Armv6-M, a register's contents (the caller is unknown). */
+    uint64_t from;
+    uint64_t self; /* an address inside the callee */
+    uint64_t count;
+} ProfileArc;
+
+typedef struct {
+    GArray *samples; /* ProfileSample; an address may repeat */
+    GArray *arcs;    /* ProfileArc; a pair may repeat */
+
+    uint64_t blocked;       /* samples that fell due while the sampler could not interrupt */
+    GPtrArray *blockers;    /* names of the handlers that the sampler cannot interrupt, if known */
+    double seconds;         /* how long profiling ran; a sample stands for an equal part of it */
+    double sampler_seconds; /* the part of that spent in the sampling interrupt; 0 if unknown */
+    uint64_t cycles;        /* core cycles in that time; 0 if they were not counted */
+    bool emulated;          /* the time is an emulator's */
+
+    bool counts_calls;      /* false: no call hook ran, so `arcs` says nothing */
+    uint64_t dropped_calls; /* calls that found no room in the arc table */
+    GArray *incomplete;     /* uint64_t: an address inside each callee that may have lost calls */
+    uint32_t arc_bytes_needed; /* the FWPROF_ARC_RAM that would have held them all */
+} Profile;
+
+Profile *profile_new(void);
+void profile_free(Profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+#endif
