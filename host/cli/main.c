@@ -1,4 +1,66 @@
-int main(void)
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/print.h"
+#include "model/error.h"
+
+#include <locale.h>
+#include <string.h>
+
+#define VERSION "0.1.0"
+
+enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+
+static const struct {
+    const char *name;
+    bool (*run)(int argc, char **argv, GError **error);
+    const char *summary;
+} COMMANDS[] = {
+    {"help", NULL, ""},
+};
+
+static bool print_help(GError **error)
 {
-    return 2;
+    g_autoptr(GString) help = g_string_new("Usage: fwprof COMMAND [OPTION...] [FILE...]\n\n"
+                                           "Profiles Cortex-M firmware.\n\nCommands:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        g_string_append_printf(help, "  %-10s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    }
+    g_string_append(help, "\n`fwprof COMMAND --help` lists a command's options, and "
+                          "`fwprof --version` gives the version.\n");
+    return print_report(help, error);
+}
+
+static bool dispatch(int argc, char **argv, GError **error)
+{
+    if (argc < 2) {
+        return options_fail(error, "no command was given");
+    }
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+        return print_help(error);
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        g_autoptr(GString) version = g_string_new("fwprof " VERSION "\n");
+        return print_report(version, error);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        if (strcmp(argv[1], COMMANDS[i].name) == 0) {
+            g_autofree char *name = g_strconcat("fwprof ", argv[1], NULL);
+            g_set_prgname(name);
+            return COMMANDS[i].run(argc - 1, argv + 1, error);
+        }
+    }
+    return options_fail(error, "there is no command called \"%s\"", argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set follows the locale: scripts read our numbers. */
+    (void)setlocale(LC_CTYPE, "");
+    g_set_prgname("fwprof");
+    g_autoptr(GError) error = NULL;
+    if (dispatch(argc, argv, &error)) {
+        return EXIT_DONE;
+    }
+    print_note("%s", error->message);
+    return g_error_matches(error, MODEL_ERROR, MODEL_ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILED;
 }

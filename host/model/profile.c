@@ -1,10 +1,18 @@
 #include "model/profile.h"
 
+static void clear_histogram(gpointer histogram)
+{
+    g_free(((ProfileHistogram *)histogram)->counts);
+}
+
 Profile *profile_new(void)
 {
     Profile *profile = g_new0(Profile, 1);
     profile->samples = g_array_new(FALSE, FALSE, sizeof(ProfileSample));
     profile->arcs = g_array_new(FALSE, FALSE, sizeof(ProfileArc));
+    profile->histograms = g_array_new(FALSE, FALSE, sizeof(ProfileHistogram));
+    g_array_set_clear_func(profile->histograms, clear_histogram);
+    profile->blocks = g_array_new(FALSE, FALSE, sizeof(ProfileBlock));
     profile->blockers = g_ptr_array_new_with_free_func(g_free);
     profile->incomplete = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     return profile;
@@ -14,7 +22,41 @@ void profile_free(Profile *profile)
 {
     g_array_unref(profile->samples);
     g_array_unref(profile->arcs);
+    g_array_unref(profile->histograms);
+    g_array_unref(profile->blocks);
     g_ptr_array_unref(profile->blockers);
     g_array_unref(profile->incomplete);
     g_free(profile);
+}
+
+uint64_t *profile_histogram(Profile *profile, uint64_t low, uint64_t high, size_t size)
+{
+    ProfileHistogram histogram = {low, high, size, g_new0(uint64_t, size)};
+    g_array_append_val(profile->histograms, histogram);
+    return histogram.counts;
+}
+
+uint64_t profile_sample_count(const Profile *profile)
+{
+    uint64_t total = profile->blocked;
+    for (guint i = 0; i < profile->samples->len; i++) {
+        total = profile_add(total, g_array_index(profile->samples, ProfileSample, i).count);
+    }
+    for (guint i = 0; i < profile->histograms->len; i++) {
+        const ProfileHistogram *histogram =
+            &g_array_index(profile->histograms, ProfileHistogram, i);
+        for (size_t bucket = 0; bucket < histogram->size; bucket++) {
+            total = profile_add(total, histogram->counts[bucket]);
+        }
+    }
+    return total;
+}
+
+double profile_period(const Profile *profile)
+{
+    if (profile->rate > 0) {
+        return 1 / profile->rate;
+    }
+    uint64_t count = profile_sample_count(profile);
+    return count > 0 ? profile->seconds / (double)count : 0;
 }

@@ -26,11 +26,41 @@ typedef struct {
     uint64_t from;
     uint64_t self; /* an address inside the callee */
     uint64_t count;
+    /* `from` is only some address in the caller, as in gmon.out, whose writers round it. */
+    bool approximate;
 } ProfileArc;
+
+/* The `from` of approximate arcs whose caller was not recorded, as in mon.out. */
+#define PROFILE_NO_CALLER 0
+
+/* Equal buckets that together cover [low, high), as in gmon.out. */
+typedef struct {
+    uint64_t low;
+    uint64_t high;
+    size_t size; /* the number of buckets */
+    uint64_t *counts;
+} ProfileHistogram;
+
+/* How often a basic block ran. */
+typedef struct {
+    uint64_t address;
+    uint64_t count;
+} ProfileBlock;
 
 typedef struct {
     GArray *samples; /* ProfileSample; an address may repeat */
     GArray *arcs;    /* ProfileArc; a pair may repeat */
+    GArray *histograms; /* ProfileHistogram: more samples; add one with profile_histogram() */
+    GArray *blocks;     /* ProfileBlock; an address may repeat */
+
+    /* A file that states its rate sets this and leaves `seconds` 0. Read both through
+     * profile_period(). */
+    double rate;
+    char dimension[16];    /* what `rate` counts samples per; empty for seconds */
+    char dimension_letter; /* its abbreviation */
+    /* Set by summing runs of different rates, whose samples weigh differently: how much that adds
+     * to the variance of a share, as a fraction. */
+    double extra_variance;
 
     uint64_t blocked;       /* samples that fell due while the sampler could not interrupt */
     GPtrArray *blockers;    /* names of the handlers that the sampler cannot interrupt, if known */
@@ -48,5 +78,26 @@ typedef struct {
 Profile *profile_new(void);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+/* Adds a histogram of `size` empty buckets, and returns them. */
+uint64_t *profile_histogram(Profile *profile, uint64_t low, uint64_t high, size_t size);
+
+/* Every sample: those with an address, those in histograms and the blocked ones. */
+uint64_t profile_sample_count(const Profile *profile);
+
+/* The seconds (or other dimension) that a sample stands for; 0 if that is unknown. */
+double profile_period(const Profile *profile);
+
+/* Whether an arc's `from` is an EXC_RETURN value, so that the core made the call. */
+static inline bool profile_is_exception_return(uint64_t from)
+{
+    return from >= 0xFFFFFF80U && from <= 0xFFFFFFFDU;
+}
+
+/* Counts stop at their largest value rather than wrap. */
+static inline uint64_t profile_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
 
 #endif

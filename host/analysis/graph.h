@@ -1,0 +1,12 @@
+/* The call graph: recursion collapsed into cycles, and each callee's time shared among its callers
+ * by their calls. Linear in its size, at any depth. */
+#ifndef ANALYSIS_GRAPH_H
+#define ANALYSIS_GRAPH_H
+
+#include "model/report.h"
+
+/* `flat` is from flat_by_function() and must outlive the result. `arcs` is from calls_resolve(),
+ * perhaps edited; the graph keeps a reference, and sorts and merges it in place. */
+Graph *graph_new(const Flat *flat, GArray *arcs);
+
+#endif

@@ -1,0 +1,15 @@
+/* The commands, one file each. `argv[0]` is the command's name. A command that fails returns false
+ * with an error, which main() prints. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+bool command_flat(int argc, char **argv, GError **error);
+
+bool command_graph(int argc, char **argv, GError **error);
+
+bool command_annotate(int argc, char **argv, GError **error);
+
+#endif

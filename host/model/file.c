@@ -1,0 +1,31 @@
+#include "model/file.h"
+
+#include "model/error.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+static GBytes *map(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    return file != NULL ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+static GBytes *read_to_end(const char *path)
+{
+    char *data = NULL;
+    gsize size = 0;
+    return g_file_get_contents(path, &data, &size, NULL) ? g_bytes_new_take(data, size) : NULL;
+}
+
+GBytes *file_load(const char *path, const char *advice, GError **error)
+{
+    GBytes *bytes = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? map(path) : read_to_end(path);
+    if (bytes == NULL) {
+        int cause = g_file_test(path, G_FILE_TEST_IS_DIR) ? EISDIR
+                    : g_access(path, R_OK) != 0           ? errno
+                                                          : EIO;
+        model_fail(error, "cannot read %s: %s; %s", path, g_strerror(cause), advice);
+    }
+    return bytes;
+}

@@ -1,0 +1,10 @@
+/* A whole file as bytes. */
+#ifndef MODEL_FILE_H
+#define MODEL_FILE_H
+
+#include <glib.h>
+
+/* Maps a regular file and reads anything else, such as a pipe. `advice` ends the error message. */
+GBytes *file_load(const char *path, const char *advice, GError **error);
+
+#endif

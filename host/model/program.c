@@ -1,0 +1,219 @@
+#include "model/program.h"
+
+#include "model/sort.h"
+#include "model/spans.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+Program *program_new(GBytes *storage)
+{
+    Program *program = g_new0(Program, 1);
+    program->functions = g_array_new(FALSE, FALSE, sizeof(ProgramFunction));
+    program->spans = g_array_new(FALSE, FALSE, sizeof(ProgramSpan));
+    program->regions = g_array_new(FALSE, FALSE, sizeof(ProgramRegion));
+    program->literals = g_array_new(FALSE, FALSE, sizeof(ProgramSpan));
+    program->symbols = g_array_new(FALSE, FALSE, sizeof(ProgramSymbol));
+    program->calls = g_array_new(FALSE, FALSE, sizeof(ProgramCall));
+    program->lines = g_array_new(FALSE, FALSE, sizeof(ProgramLine));
+    program->sources = g_array_new(FALSE, FALSE, sizeof(ProgramSource));
+    program->inlines = g_array_new(FALSE, FALSE, sizeof(ProgramInline));
+    program->inline_spans = g_array_new(FALSE, FALSE, sizeof(ProgramSpan));
+    program->strings = g_string_chunk_new(4096);
+    program->storage = storage != NULL ? g_bytes_ref(storage) : NULL;
+    return program;
+}
+
+void program_free(Program *program)
+{
+    g_array_unref(program->functions);
+    g_array_unref(program->spans);
+    g_array_unref(program->regions);
+    g_array_unref(program->literals);
+    g_array_unref(program->symbols);
+    g_array_unref(program->calls);
+    g_array_unref(program->lines);
+    g_array_unref(program->sources);
+    g_array_unref(program->inlines);
+    g_array_unref(program->inline_spans);
+    g_string_chunk_free(program->strings);
+    g_bytes_unref(program->storage);
+    g_bytes_unref(program->build_id);
+    g_free(program);
+}
+
+static void qualify_label(Program *program, ProgramFunction *function, bool by_address)
+{
+    g_autoptr(GString) label = g_string_new(function->name);
+    g_string_append_printf(label, " (%s", function->file != NULL ? function->file : "");
+    if (by_address || function->file == NULL) {
+        g_string_append_printf(label, "%s0x%" PRIx64, function->file != NULL ? ", " : "",
+                               function->start);
+    }
+    g_string_append_c(label, ')');
+    function->label = g_string_chunk_insert(program->strings, label->str);
+}
+
+/* Qualifies the labels that functions share, and returns whether there were any. */
+static bool separate_labels(Program *program, bool by_address)
+{
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < program->functions->len; i++) {
+        gpointer label = (gpointer)program_function(program, i)->label;
+        if (!g_hash_table_add(owners, label)) {
+            g_hash_table_add(shared, label);
+        }
+    }
+    bool any = g_hash_table_size(shared) > 0;
+    for (guint i = 0; any && i < program->functions->len; i++) {
+        ProgramFunction *function = program_function(program, i);
+        if (g_hash_table_contains(shared, function->label)) {
+            qualify_label(program, function, by_address);
+        }
+    }
+    return any;
+}
+
+void program_index(Program *program)
+{
+    guint count = program->functions->len;
+    g_autoptr(GArray) extents = g_array_sized_new(FALSE, FALSE, sizeof(ProgramSpan), count);
+    g_array_set_size(extents, count);
+    for (guint i = 0; i < count; i++) {
+        ProgramFunction *function = program_function(program, i);
+        function->label = function->name;
+        g_array_index(extents, ProgramSpan, i) = (ProgramSpan){function->start, function->end, i};
+    }
+    g_array_set_size(program->spans, 0);
+    spans_flatten(extents, program->spans);
+    if (separate_labels(program, false)) {
+        separate_labels(program, true);
+    }
+}
+
+uint32_t program_function_at(const Program *program, uint64_t address)
+{
+    return spans_at(program->spans, address).index;
+}
+
+const ProgramSymbol *program_symbol(const Program *program, const char *name)
+{
+    const ProgramSymbol *found = NULL;
+    for (guint i = 0; i < program->symbols->len; i++) {
+        const ProgramSymbol *symbol = &g_array_index(program->symbols, ProgramSymbol, i);
+        if ((found == NULL || !symbol->local) && strcmp(symbol->name, name) == 0) {
+            found = symbol;
+        }
+    }
+    return found;
+}
+
+static const ProgramRegion *region_at(const Program *program, uint64_t address)
+{
+    guint before = sort_count_up_to(program->regions, address);
+    if (before == 0) {
+        return NULL;
+    }
+    const ProgramRegion *region = &g_array_index(program->regions, ProgramRegion, before - 1);
+    return address < region->end ? region : NULL;
+}
+
+const uint8_t *program_bytes(const Program *program, uint64_t address, uint64_t size)
+{
+    const ProgramRegion *region = region_at(program, address);
+    if (region == NULL || size > region->end - address) {
+        return NULL;
+    }
+    return region->bytes + (address - region->start);
+}
+
+/* Walks the regions under a range, copying them if there is a buffer. */
+static bool cover(const Program *program, uint64_t address, uint64_t size, bool read_only,
+                  uint8_t *buffer)
+{
+    for (uint64_t done = 0; done < size;) {
+        const ProgramRegion *region = region_at(program, address + done);
+        if (region == NULL || (read_only && region->writable)) {
+            return false;
+        }
+        uint64_t length = MIN(size - done, region->end - (address + done));
+        if (buffer != NULL) {
+            memcpy(buffer + done, region->bytes + (address + done - region->start), length);
+        }
+        done += length;
+    }
+    return true;
+}
+
+bool program_read(const Program *program, uint64_t address, uint64_t size, void *buffer)
+{
+    return cover(program, address, size, false, buffer);
+}
+
+bool program_is_read_only(const Program *program, uint64_t address, uint64_t size)
+{
+    return cover(program, address, size, true, NULL);
+}
+
+ProgramSpan program_line_at(const Program *program, uint64_t address)
+{
+    const ProgramLine *lines = (const ProgramLine *)(void *)program->lines->data;
+    guint before = sort_count_up_to(program->lines, address);
+    bool known = before > 0 && lines[before - 1].source != PROGRAM_NONE;
+    return (ProgramSpan){.start = before > 0 ? lines[before - 1].address : 0,
+                         .end = before < program->lines->len ? lines[before].address : UINT64_MAX,
+                         .index = known ? before - 1 : PROGRAM_NONE};
+}
+
+const ProgramCall *program_call_at(const Program *program, uint64_t address)
+{
+    guint before = sort_count_up_to(program->calls, address);
+    if (before == 0) {
+        return NULL;
+    }
+    const ProgramCall *call = &g_array_index(program->calls, ProgramCall, before - 1);
+    return address - call->address < call->size ? call : NULL;
+}
+
+guint program_first_call(const Program *program, uint64_t address)
+{
+    return address > 0 ? sort_count_up_to(program->calls, address - 1) : 0;
+}
+
+bool program_has_hooks(const Program *program)
+{
+    for (guint i = 0; i < program->functions->len; i++) {
+        if (program_function(program, i)->hook_return != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *program_identity(Program *program)
+{
+    if (program->identity == NULL) {
+        g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+        for (guint i = 0; i < program->regions->len; i++) {
+            const ProgramRegion *region = &g_array_index(program->regions, ProgramRegion, i);
+            uint64_t place[] = {GUINT64_TO_LE(region->start), GUINT64_TO_LE(region->end)};
+            g_checksum_update(checksum, (const guchar *)place, sizeof place);
+            g_checksum_update(checksum, region->bytes, (gssize)(region->end - region->start));
+        }
+        program->identity =
+            g_string_chunk_insert(program->strings, g_checksum_get_string(checksum));
+    }
+    return program->identity;
+}
+
+const char *program_file_name(const char *path)
+{
+    const char *name = path;
+    for (const char *at = path; *at != '\0'; at++) {
+        if (*at == '/' || *at == '\\') {
+            name = at + 1;
+        }
+    }
+    return name;
+}
