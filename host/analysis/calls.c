@@ -139,8 +139,8 @@ static const ProgramCall *call_before(const Program *program, const Counted *cou
     if (call == NULL && counted->approximate) {
         call = program_call_at(program, from);
     }
-    bool fits = call != NULL && !call->tail &&
-                (counted->approximate || call->address + call->size == from);
+    bool fits =
+        call != NULL && !call->tail && (counted->approximate || call->address + call->size == from);
     return fits ? call : NULL;
 }
 
@@ -222,7 +222,8 @@ GArray *calls_resolve(const Flat *flat)
         site.counted = &g_array_index(gathered, Counted, i);
         site.stamp++;
         site.count = 0;
-        while (i + site.count < gathered->len && site.counted[site.count].from == site.counted->from) {
+        while (i + site.count < gathered->len &&
+               site.counted[site.count].from == site.counted->from) {
             seen[site.counted[site.count++].callee] = site.stamp;
         }
         resolve_site(&site);

@@ -37,7 +37,8 @@ static void merge_arcs(GArray *arcs)
     guint count = 0;
     for (guint i = 0; i < order->len; i++) {
         const GraphArc *arc = &unsorted[g_array_index(order, Keyed, i).index];
-        if (i == 0 || g_array_index(order, Keyed, i).key != g_array_index(order, Keyed, i - 1).key) {
+        if (i == 0 ||
+            g_array_index(order, Keyed, i).key != g_array_index(order, Keyed, i - 1).key) {
             merged[count++] =
                 (GraphArc){.caller = arc->caller, .callee = arc->callee, .evidence = arc->evidence};
         }
@@ -105,7 +106,8 @@ static void search_from(Search *search, uint32_t root)
         uint32_t id = search->path[search->path_length - 1];
         const GraphNode *node = &search->graph->nodes[id];
         if (search->tried[id] < node->callee_count) {
-            const GraphArc *arc = graph_arc(search->graph, node->first_callee + search->tried[id]++);
+            const GraphArc *arc =
+                graph_arc(search->graph, node->first_callee + search->tried[id]++);
             if (arc->evidence == GRAPH_STATIC) {
                 continue; /* a call that never ran must not change where the time goes */
             }
@@ -147,7 +149,8 @@ static void count_cycle_calls(Graph *graph)
         uint32_t index = graph->nodes[arc->callee].cycle;
         if (index != PROGRAM_NONE && arc->caller != arc->callee) {
             GraphCycle *cycle = graph_cycle(graph, index);
-            uint64_t *calls = graph_is_recursive(graph, arc) ? &cycle->internal_calls : &cycle->calls;
+            uint64_t *calls =
+                graph_is_recursive(graph, arc) ? &cycle->internal_calls : &cycle->calls;
             *calls = profile_add(*calls, arc->calls);
         }
     }

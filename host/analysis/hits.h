@@ -1,4 +1,5 @@
-/* Walks a profile's samples and histogram buckets as pieces that each lie in one function or gap. */
+/* Walks a profile's samples and histogram buckets as pieces that each lie in one function or gap.
+ */
 #ifndef ANALYSIS_HITS_H
 #define ANALYSIS_HITS_H
 

@@ -8,17 +8,23 @@
 
 #define VERSION "0.1.0"
 
-enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+enum {
+    EXIT_DONE,
+    EXIT_FAILED,
+    EXIT_USAGE
+};
+
+static bool command_help(int argc, char **argv, GError **error);
 
 static const struct {
     const char *name;
     bool (*run)(int argc, char **argv, GError **error);
     const char *summary;
 } COMMANDS[] = {
-    {"help", NULL, ""},
+    {"help", command_help, "list the commands"},
 };
 
-static bool print_help(GError **error)
+static bool command_help(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv, GError **error)
 {
     g_autoptr(GString) help = g_string_new("Usage: fwprof COMMAND [OPTION...] [FILE...]\n\n"
                                            "Profiles Cortex-M firmware.\n\nCommands:\n");
@@ -35,8 +41,8 @@ static bool dispatch(int argc, char **argv, GError **error)
     if (argc < 2) {
         return options_fail(error, "no command was given");
     }
-    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
-        return print_help(error);
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        return command_help(argc, argv, error);
     }
     if (strcmp(argv[1], "--version") == 0) {
         g_autoptr(GString) version = g_string_new("fwprof " VERSION "\n");

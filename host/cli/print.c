@@ -50,8 +50,8 @@ TextStyle print_style(void)
     const char *no_colour = g_getenv("NO_COLOR");
     return (TextStyle){
         .columns = terminal_columns(),
-        .colour = (no_colour == NULL || no_colour[0] == '\0') &&
-                  g_strcmp0(g_getenv("TERM"), "dumb") != 0,
+        .colour =
+            (no_colour == NULL || no_colour[0] == '\0') && g_strcmp0(g_getenv("TERM"), "dumb") != 0,
         .unicode = g_get_charset(NULL),
     };
 }

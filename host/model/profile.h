@@ -48,8 +48,8 @@ typedef struct {
 } ProfileBlock;
 
 typedef struct {
-    GArray *samples; /* ProfileSample; an address may repeat */
-    GArray *arcs;    /* ProfileArc; a pair may repeat */
+    GArray *samples;    /* ProfileSample; an address may repeat */
+    GArray *arcs;       /* ProfileArc; a pair may repeat */
     GArray *histograms; /* ProfileHistogram: more samples; add one with profile_histogram() */
     GArray *blocks;     /* ProfileBlock; an address may repeat */
 

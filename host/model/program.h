@@ -1,5 +1,6 @@
 /* What was profiled: functions, their code, calls and source lines, by run-time address. It comes
- * from an ELF file or from a capture. Addresses never carry the Thumb bit, and `end` is exclusive. */
+ * from an ELF file or from a capture. Addresses never carry the Thumb bit, and `end` is exclusive.
+ */
 #ifndef MODEL_PROGRAM_H
 #define MODEL_PROGRAM_H
 
@@ -162,7 +163,8 @@ bool program_has_hooks(const Program *program);
 /* A digest of everything that the ELF loads, and where: equal for the same build only. */
 const char *program_identity(Program *program);
 
-/* The end of a path, after its folders. Either kind of slash counts: a build may be from Windows. */
+/* The end of a path, after its folders. Either kind of slash counts: a build may be from Windows.
+ */
 const char *program_file_name(const char *path);
 
 #endif

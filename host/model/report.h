@@ -44,10 +44,10 @@ typedef struct {
     const Program *program;
     const Profile *profile;
     FlatGrain grain;
-    GArray *rows;     /* FlatRow; an index here is a row's id */
-    uint64_t samples; /* what the rows' `self` adds up to */
-    double period;    /* the seconds, or other dimension, of one sample; 0 if unknown */
-    double profiler;  /* the samples in FLAT_PROFILER rows */
+    GArray *rows;         /* FlatRow; an index here is a row's id */
+    uint64_t samples;     /* what the rows' `self` adds up to */
+    double period;        /* the seconds, or other dimension, of one sample; 0 if unknown */
+    double profiler;      /* the samples in FLAT_PROFILER rows */
     uint64_t stray_calls; /* calls to addresses that no function covers */
     /* From flat_by_function(): the rows of the two callers that are not code. */
     uint32_t interrupt;
@@ -145,7 +145,7 @@ static inline bool graph_is_recursive(const Graph *graph, const GraphArc *arc)
 
 /* The rows that a report shows, in order, and what the filters left out. */
 typedef struct {
-    GArray *ids; /* uint32_t */
+    GArray *ids;   /* uint32_t */
     bool *ignored; /* by id: --ignore names it, so that it is not even shown as a neighbour */
     guint hidden_rows;
     double hidden_self;

@@ -199,7 +199,9 @@ void text_bar(GString *out, const TextStyle *style, double fraction, unsigned wi
     text_colour(out, style, TEXT_BAR);
     for (unsigned column = 0; column < width; column++) {
         unsigned part = MIN(filled, steps);
-        g_string_append_unichar(out, part == 0 ? ' ' : style->unicode ? FULL_BLOCK + 8 - part : '#');
+        g_string_append_unichar(out, part == 0        ? ' '
+                                     : style->unicode ? FULL_BLOCK + 8 - part
+                                                      : '#');
         filled -= part;
     }
     text_colour(out, style, TEXT_PLAIN);

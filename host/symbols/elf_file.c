@@ -121,8 +121,9 @@ static void add_symbol(Reader *reader, const GElf_Sym *symbol, const char *name)
     }
     /* An absolute symbol, such as a routine in ROM, covers just the size that it states. */
     mark.limit = section != NULL ? section->sh_addr + section->sh_size : mark.address + mark.size;
-    bool placed = section != NULL ? section->sh_flags & SHF_ALLOC && section->sh_addr <= mark.address
-                                  : mark.kind == EXTENTS_FUNCTION;
+    bool placed = section != NULL
+                      ? section->sh_flags & SHF_ALLOC && section->sh_addr <= mark.address
+                      : mark.kind == EXTENTS_FUNCTION;
     if (placed && mark.address < mark.limit) {
         g_array_append_val(reader->marks, mark);
     }
@@ -170,7 +171,8 @@ static bool read_program(Program *program, GError **error)
     gsize size = 0;
     const char *bytes = g_bytes_get_data(program->storage, &size);
     if (size < SELFMAG || memcmp(bytes, ELFMAG, SELFMAG) != 0) {
-        return model_fail(error, "%s is not an ELF file; give the linker's output, not a .bin or .hex",
+        return model_fail(error,
+                          "%s is not an ELF file; give the linker's output, not a .bin or .hex",
                           program->path);
     }
     elf_version(EV_CURRENT);
@@ -192,8 +194,10 @@ static bool read_program(Program *program, GError **error)
     }
     extents_derive(program, marks);
     if (program->functions->len == 0) {
-        return model_fail(error, "%s is stripped: it names no functions; give the ELF from before "
-                                 "strip, or link without -s", program->path);
+        return model_fail(error,
+                          "%s is stripped: it names no functions; give the ELF from before "
+                          "strip, or link without -s",
+                          program->path);
     }
     return true;
 }

@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     Program *program;
-    uint64_t sized_end;    /* functions that state their size cover the addresses up to here */
-    bool last_is_unsized;  /* the latest function lasts until something else begins */
+    uint64_t sized_end;   /* functions that state their size cover the addresses up to here */
+    bool last_is_unsized; /* the latest function lasts until something else begins */
     bool last_is_label;
 } Walk;
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 /* The C++ ABI gives this C linkage, but declares it only in a C++ header. */
-char *demangle(const char *name, char *buffer, size_t *length, int *status) __asm__(
-    G_STRINGIFY(__USER_LABEL_PREFIX__) "__cxa_demangle");
+char *demangle(const char *name, char *buffer, size_t *length,
+               int *status) __asm__(G_STRINGIFY(__USER_LABEL_PREFIX__) "__cxa_demangle");
 
 const char *names_demangle(Program *program, const char *symbol)
 {

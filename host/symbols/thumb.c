@@ -245,9 +245,9 @@ static void find_stored_pointers(const Program *program, const ProgramRegion *re
     for (uint64_t at = (region->start + 3) / 4 * 4; at + 4 <= region->end;) {
         ProgramSpan owner = spans_at(program->spans, at);
         ProgramSpan literal = spans_at(program->literals, at);
-        bool is_data = owner.index == PROGRAM_NONE ||
-                       (literal.index != PROGRAM_NONE &&
-                        !program_function(program, owner.index)->veneer);
+        bool is_data =
+            owner.index == PROGRAM_NONE ||
+            (literal.index != PROGRAM_NONE && !program_function(program, owner.index)->veneer);
         uint64_t end = MIN(MIN(owner.end, literal.end), region->end);
         for (; is_data && at < end && at + 4 <= region->end; at += 4) {
             note_pointer(program, data_word(program, region->bytes + (at - region->start)));
