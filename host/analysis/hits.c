@@ -98,21 +98,12 @@ static void emit_bucket(Walk *walk, uint64_t start, uint64_t end, double count)
     }
 }
 
-static uint64_t bucket_start(const ProfileHistogram *histogram, size_t bucket)
-{
-    uint64_t range = histogram->high - histogram->low;
-    uint64_t spare = range % histogram->size;
-    return histogram->low + range / histogram->size * bucket +
-           (spare != 0 ? spare * bucket / histogram->size : 0);
-}
-
 static void emit_histogram(Walk *walk, const ProfileHistogram *histogram)
 {
     for (size_t i = 0; i < histogram->size; i++) {
         if (histogram->counts[i] != 0) {
-            uint64_t start = MIN(bucket_start(histogram, i), UINT64_MAX - 1);
-            uint64_t end = MAX(bucket_start(histogram, i + 1), start + 1);
-            emit_bucket(walk, start, end, (double)histogram->counts[i]);
+            ProgramSpan bucket = profile_bucket(histogram, i, walk->flat->program);
+            emit_bucket(walk, bucket.start, bucket.end, (double)histogram->counts[i]);
         }
     }
 }

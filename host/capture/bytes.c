@@ -72,14 +72,40 @@ static size_t shift_of_byte(size_t index, size_t width, bool big_endian)
     return 8 * (big_endian ? width - 1 - index : index);
 }
 
+static inline uint64_t decode(const uint8_t *field, size_t width, bool big_endian)
+{
+    /* Compilers make each of these one load; they are most of the time of reading gmon.out. */
+    if (!big_endian && width == sizeof(uint16_t)) {
+        return (uint64_t)(field[0] | field[1] << 8);
+    }
+    if (!big_endian && width == sizeof(uint32_t)) {
+        return field[0] | (uint32_t)field[1] << 8 | (uint32_t)field[2] << 16 |
+               (uint32_t)field[3] << 24;
+    }
+    uint64_t value = 0;
+    for (size_t i = 0; i < width; i++) {
+        value |= (uint64_t)field[i] << shift_of_byte(i, width, big_endian);
+    }
+    return value;
+}
+
 uint64_t bytes_uint(BytesReader *reader, size_t width)
 {
     const uint8_t *field = bytes_take(reader, width);
-    uint64_t value = 0;
-    for (size_t i = 0; field != NULL && i < width; i++) {
-        value |= (uint64_t)field[i] << shift_of_byte(i, width, reader->big_endian);
+    return field != NULL ? decode(field, width, reader->big_endian) : 0;
+}
+
+void bytes_uints(BytesReader *reader, size_t width, uint64_t *values, size_t count)
+{
+    if (!bytes_holds(reader, count, width)) {
+        overrun(reader);
+        return;
     }
-    return value;
+    const uint8_t *fields = bytes_take(reader, count * width);
+    bool big_endian = reader->big_endian;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = decode(fields + i * width, width, big_endian);
+    }
 }
 
 uint8_t bytes_u8(BytesReader *reader)
@@ -102,13 +128,18 @@ uint64_t bytes_u64(BytesReader *reader)
     return bytes_uint(reader, sizeof(uint64_t));
 }
 
+void bytes_store(uint8_t *field, uint64_t value, size_t width, bool big_endian)
+{
+    for (size_t i = 0; i < width; i++) {
+        field[i] = (uint8_t)(value >> shift_of_byte(i, width, big_endian));
+    }
+}
+
 void bytes_append_uint(GByteArray *out, uint64_t value, size_t width, bool big_endian)
 {
     uint8_t field[sizeof value];
     g_assert(width <= sizeof field);
-    for (size_t i = 0; i < width; i++) {
-        field[i] = (uint8_t)(value >> shift_of_byte(i, width, big_endian));
-    }
+    bytes_store(field, value, width, big_endian);
     g_byte_array_append(out, field, (guint)width);
 }
 

@@ -36,6 +36,25 @@ uint64_t *profile_histogram(Profile *profile, uint64_t low, uint64_t high, size_
     return histogram.counts;
 }
 
+/* Samplers round an address's bucket down, so a bucket's first address is rounded up. That matters
+ * in OpenOCD's files, whose buckets are a hair over 2 bytes wide. */
+static uint64_t bucket_start(const ProfileHistogram *histogram, size_t bucket, bool even)
+{
+    uint64_t range = histogram->high - histogram->low;
+    uint64_t width = range / histogram->size;
+    uint64_t spare = range % histogram->size;
+    uint64_t start = histogram->low + width * bucket +
+                     (spare != 0 ? (spare * bucket + histogram->size - 1) / histogram->size : 0);
+    return MIN(start + (even && width >= 2 && start < UINT64_MAX ? start % 2 : 0), UINT64_MAX - 1);
+}
+
+ProgramSpan profile_bucket(const ProfileHistogram *histogram, size_t bucket, const Program *program)
+{
+    bool even = program->machine == PROGRAM_MACHINE_ARM; /* as its instructions' addresses are */
+    uint64_t start = bucket_start(histogram, bucket, even);
+    return (ProgramSpan){start, MAX(bucket_start(histogram, bucket + 1, even), start + 1), 0};
+}
+
 uint64_t profile_sample_count(const Profile *profile)
 {
     uint64_t total = profile->blocked;

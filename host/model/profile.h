@@ -2,6 +2,8 @@
 #ifndef MODEL_PROFILE_H
 #define MODEL_PROFILE_H
 
+#include "model/program.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -81,6 +83,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
 /* Adds a histogram of `size` empty buckets, and returns them. */
 uint64_t *profile_histogram(Profile *profile, uint64_t low, uint64_t high, size_t size);
+
+/* The addresses whose samples go to a bucket; never empty. */
+ProgramSpan profile_bucket(const ProfileHistogram *histogram, size_t bucket,
+                           const Program *program);
 
 /* Every sample: those with an address, those in histograms and the blocked ones. */
 uint64_t profile_sample_count(const Profile *profile);

@@ -1,0 +1,57 @@
+#include "capture/records.h"
+
+#include "model/error.h"
+
+#include <inttypes.h>
+
+bool records_cut_off(GError **error)
+{
+    return model_fail(error, "it is cut off, or is from a program of another word size; "
+                             "copy it again, or take the profile again");
+}
+
+bool records_read_histogram(BytesReader *reader, Profile *profile, uint64_t low, uint64_t high,
+                            uint64_t size, size_t width, GError **error)
+{
+    if (reader->overrun || !bytes_holds(reader, size, width)) {
+        return records_cut_off(error);
+    }
+    if (size == 0) {
+        return true;
+    }
+    if (high <= low) {
+        return model_fail(error,
+                          "it is damaged: a histogram runs from 0x%" PRIx64 " to 0x%" PRIx64
+                          "; take the profile again",
+                          low, high);
+    }
+    bytes_uints(reader, width, profile_histogram(profile, low, high, (size_t)size), (size_t)size);
+    return true;
+}
+
+ProfileArc records_read_arc(BytesReader *reader, size_t word_size, size_t count_size)
+{
+    ProfileArc arc = {.from = bytes_uint(reader, word_size), .approximate = true};
+    arc.self = bytes_uint(reader, word_size);
+    arc.count = bytes_uint(reader, count_size);
+    return arc;
+}
+
+uint64_t records_needed(uint64_t count, uint64_t limit)
+{
+    return count == 0 ? 1 : (count - 1) / limit + 1;
+}
+
+uint64_t records_part(uint64_t count, uint64_t limit, uint64_t repeat)
+{
+    return repeat > count / limit ? 0 : MIN(count - repeat * limit, limit);
+}
+
+uint64_t records_largest_bucket(const ProfileHistogram *histogram)
+{
+    uint64_t largest = 0;
+    for (size_t i = 0; i < histogram->size; i++) {
+        largest = MAX(largest, histogram->counts[i]);
+    }
+    return largest;
+}
