@@ -18,27 +18,22 @@ typedef struct {
     uint32_t member_count;
 } Search;
 
-typedef struct {
-    uint64_t key;
-    uint32_t index;
-} Keyed;
-
 static void merge_arcs(GArray *arcs)
 {
-    g_autoptr(GArray) order = g_array_sized_new(FALSE, FALSE, sizeof(Keyed), arcs->len);
+    g_autoptr(GArray) order = g_array_sized_new(FALSE, FALSE, sizeof(SortEntry), arcs->len);
     g_array_set_size(order, arcs->len);
     g_autofree GraphArc *unsorted = g_memdup2(arcs->data, arcs->len * sizeof(GraphArc));
     for (guint i = 0; i < arcs->len; i++) {
-        g_array_index(order, Keyed, i) =
-            (Keyed){(uint64_t)unsorted[i].caller << 32 | unsorted[i].callee, i};
+        g_array_index(order, SortEntry, i) =
+            (SortEntry){(uint64_t)unsorted[i].caller << 32 | unsorted[i].callee, i};
     }
     sort_by_key(order);
     GraphArc *merged = (GraphArc *)(void *)arcs->data;
     guint count = 0;
     for (guint i = 0; i < order->len; i++) {
-        const GraphArc *arc = &unsorted[g_array_index(order, Keyed, i).index];
+        const GraphArc *arc = &unsorted[g_array_index(order, SortEntry, i).index];
         if (i == 0 ||
-            g_array_index(order, Keyed, i).key != g_array_index(order, Keyed, i - 1).key) {
+            g_array_index(order, SortEntry, i).key != g_array_index(order, SortEntry, i - 1).key) {
             merged[count++] =
                 (GraphArc){.caller = arc->caller, .callee = arc->callee, .evidence = arc->evidence};
         }

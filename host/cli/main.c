@@ -21,6 +21,8 @@ static const struct {
     bool (*run)(int argc, char **argv, GError **error);
     const char *summary;
 } COMMANDS[] = {
+    {"flat", command_flat, "show where the time went, by function, line, file or address"},
+    {"graph", command_graph, "show who called whom, and each function's time with its callees"},
     {"help", command_help, "list the commands"},
 };
 

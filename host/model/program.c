@@ -42,16 +42,47 @@ void program_free(Program *program)
     g_free(program);
 }
 
+static bool is_index_or_none(uint32_t index, guint length)
+{
+    return index == PROGRAM_NONE || index < length;
+}
+
+bool program_is_valid(const Program *program)
+{
+    bool valid = program->word_size == 4 || program->word_size == 8;
+    for (guint i = 0; i < program->calls->len; i++) {
+        uint32_t callee = g_array_index(program->calls, ProgramCall, i).callee;
+        valid &= is_index_or_none(callee, program->functions->len);
+    }
+    for (guint i = 0; i < program->lines->len; i++) {
+        uint32_t source = g_array_index(program->lines, ProgramLine, i).source;
+        valid &= is_index_or_none(source, program->sources->len);
+    }
+    for (guint i = 0; i < program->inlines->len; i++) {
+        const ProgramInline *copy = &g_array_index(program->inlines, ProgramInline, i);
+        valid &= is_index_or_none(copy->parent, i) &&
+                 is_index_or_none(copy->call_source, program->sources->len);
+    }
+    for (guint i = 0; i < program->inline_spans->len; i++) {
+        valid &= g_array_index(program->inline_spans, ProgramSpan, i).index < program->inlines->len;
+    }
+    return valid;
+}
+
+/* Only a static function is told apart by its file, which is known without debug information. */
 static void qualify_label(Program *program, ProgramFunction *function, bool by_address)
 {
-    g_autoptr(GString) label = g_string_new(function->name);
-    g_string_append_printf(label, " (%s", function->file != NULL ? function->file : "");
-    if (by_address || function->file == NULL) {
-        g_string_append_printf(label, "%s0x%" PRIx64, function->file != NULL ? ", " : "",
-                               function->start);
+    const char *file = function->local ? function->file : NULL;
+    g_autofree char *label = NULL;
+    if (by_address) {
+        label = g_strdup_printf("%s (%s%s0x%" PRIx64 ")", function->name, file != NULL ? file : "",
+                                file != NULL ? ", " : "", function->start);
+    } else if (file != NULL) {
+        label = g_strdup_printf("%s (%s)", function->name, file);
     }
-    g_string_append_c(label, ')');
-    function->label = g_string_chunk_insert(program->strings, label->str);
+    if (label != NULL) {
+        function->label = g_string_chunk_insert(program->strings, label);
+    }
 }
 
 /* Qualifies the labels that functions share, and returns whether there were any. */

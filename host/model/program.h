@@ -119,6 +119,9 @@ Program *program_new(GBytes *storage);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
+/* Whether every index in the program leads somewhere. For readers of stored programs. */
+bool program_is_valid(const Program *program);
+
 /* Derives `spans` and the labels, once `functions` is filled and sorted. */
 void program_index(Program *program);
 

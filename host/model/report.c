@@ -4,6 +4,17 @@
 
 #define Z_95 1.96
 
+const char *flat_grain_name(FlatGrain grain)
+{
+    static const char *const NAMES[] = {
+        [FLAT_BY_FUNCTION] = "function",
+        [FLAT_BY_LINE] = "line",
+        [FLAT_BY_FILE] = "file",
+        [FLAT_BY_ADDRESS] = "address",
+    };
+    return NAMES[grain];
+}
+
 Flat *flat_new(const Program *program, const Profile *profile, FlatGrain grain)
 {
     Flat *flat = g_new(Flat, 1);

@@ -12,6 +12,8 @@ typedef enum {
     FLAT_BY_ADDRESS,
 } FlatGrain;
 
+const char *flat_grain_name(FlatGrain grain);
+
 typedef enum {
     FLAT_FUNCTION,       /* the program's code, at any grain */
     FLAT_INLINED,        /* the same, where it belongs to an inlined function */
@@ -149,6 +151,7 @@ typedef struct {
     bool *ignored; /* by id: --ignore names it, so that it is not even shown as a neighbour */
     guint hidden_rows;
     double hidden_self;
+    bool cut_to_fit; /* the limit on rows is the default for a terminal, not the user's */
 } Selection;
 
 void selection_free(Selection *selection);

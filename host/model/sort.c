@@ -6,11 +6,6 @@
 #define DIGIT_BITS 11
 #define DIGITS (1U << DIGIT_BITS)
 
-typedef struct {
-    uint64_t key;
-    guint index;
-} Entry;
-
 static size_t element_size(const GArray *array)
 {
     return g_array_get_element_size((GArray *)array);
@@ -34,7 +29,7 @@ static bool is_sorted(const GArray *array)
     return true;
 }
 
-static void distribute(const Entry *from, Entry *to, guint count, unsigned shift)
+static void distribute(const SortEntry *from, SortEntry *to, guint count, unsigned shift)
 {
     guint next[DIGITS + 1] = {0};
     for (guint i = 0; i < count; i++) {
@@ -49,7 +44,7 @@ static void distribute(const Entry *from, Entry *to, guint count, unsigned shift
 }
 
 /* Follows each cycle of the permutation, so that a large array is not held twice. */
-static void permute(GArray *array, Entry *order)
+static void permute(GArray *array, SortEntry *order)
 {
     size_t size = element_size(array);
     g_autofree char *held = g_malloc(size);
@@ -70,12 +65,12 @@ void sort_by_key(GArray *array)
         return;
     }
     size_t size = element_size(array);
-    g_autofree Entry *entries = g_new0(Entry, 2 * (size_t)array->len);
-    Entry *from = entries;
-    Entry *to = entries + array->len;
+    g_autofree SortEntry *entries = g_new0(SortEntry, 2 * (size_t)array->len);
+    SortEntry *from = entries;
+    SortEntry *to = entries + array->len;
     uint64_t varying = 0;
     for (guint i = 0; i < array->len; i++) {
-        from[i] = (Entry){key_at(array->data, size, i), i};
+        from[i] = (SortEntry){key_at(array->data, size, i), i};
         varying |= from[i].key ^ from[0].key;
     }
     for (unsigned shift = 0; shift < 64;) {
@@ -84,7 +79,7 @@ void sort_by_key(GArray *array)
             continue;
         }
         distribute(from, to, array->len, shift);
-        Entry *sorted = to;
+        SortEntry *sorted = to;
         to = from;
         from = sorted;
         shift += DIGIT_BITS;

@@ -6,6 +6,12 @@
 #include <glib.h>
 #include <stdint.h>
 
+/* For putting things in order without moving them. */
+typedef struct {
+    uint64_t key;
+    uint32_t index;
+} SortEntry;
+
 /* Stable, ascending, and linear in the array's length. */
 void sort_by_key(GArray *array);
 
