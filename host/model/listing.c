@@ -1,5 +1,13 @@
 #include "model/listing.h"
 
+void listing_file_free(ListingFile *file)
+{
+    g_free(file->path);
+    g_ptr_array_unref(file->lines);
+    g_free(file->text);
+    g_free(file);
+}
+
 static void clear_instruction(gpointer instruction)
 {
     g_free(((ListingInstruction *)instruction)->text);

@@ -14,8 +14,11 @@ typedef enum {
 typedef struct {
     char *path; /* where it was looked for */
     ListingState state;
-    GPtrArray *lines; /* their text; empty unless it is current */
+    GPtrArray *lines; /* into `text`; empty unless it is current */
+    char *text;
 } ListingFile;
+
+void listing_file_free(ListingFile *file);
 
 typedef struct {
     uint32_t source; /* in the program */
