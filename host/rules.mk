@@ -1,7 +1,7 @@
 # The host tool. Everything but main() goes into an archive that the tests link too.
 
 CFLAGS ?= -O2 -g
-HOST_PACKAGES := gio-2.0 libelf capstone jansson zlib
+HOST_PACKAGES := gio-2.0 gmodule-no-export-2.0 libelf capstone jansson zlib
 package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
 HOST_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -Ihost -Itarget/include \
 	$(call package_flags,$(HOST_PACKAGES))

@@ -54,7 +54,8 @@ static bool matches_any(const Flat *flat, const FlatRow *row, char **patterns)
 static bool in_scope(const Flat *flat, const Graph *graph, uint32_t id, SelectScope scope)
 {
     const FlatRow *row = flat_row(flat, id);
-    bool linked = graph != NULL && graph->nodes[id].caller_count + graph->nodes[id].callee_count > 0;
+    bool linked =
+        graph != NULL && graph->nodes[id].caller_count + graph->nodes[id].callee_count > 0;
     return row->self > 0 || row->calls > 0 || row->incomplete || linked ||
            (scope == SELECT_COUNTED && row->counted) ||
            (scope == SELECT_ALL && row->function != PROGRAM_NONE);
@@ -62,7 +63,8 @@ static bool in_scope(const Flat *flat, const Graph *graph, uint32_t id, SelectSc
 
 static bool in_focus(const Flat *flat, const FlatRow *row, const SelectFilter *filter)
 {
-    return (filter->focus == NULL || matches_any(flat, row, filter->focus)) &&
+    return (!filter->functions_only || row->function != PROGRAM_NONE) &&
+           (filter->focus == NULL || matches_any(flat, row, filter->focus)) &&
            (filter->name == NULL || select_matches(flat, row, filter->name));
 }
 

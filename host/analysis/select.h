@@ -17,6 +17,7 @@ typedef struct {
     char *name;    /* and this, unless it is NULL */
     guint top;     /* at most this many; 0 for no limit */
     SelectScope scope;
+    bool functions_only;
     bool by_total; /* order by time with callees, not own time; needs a graph */
 } SelectFilter;
 

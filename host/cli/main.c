@@ -23,6 +23,7 @@ static const struct {
 } COMMANDS[] = {
     {"flat", command_flat, "show where the time went, by function, line, file or address"},
     {"graph", command_graph, "show who called whom, and each function's time with its callees"},
+    {"annotate", command_annotate, "show a function's source and disassembly with their shares"},
     {"help", command_help, "list the commands"},
 };
 

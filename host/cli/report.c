@@ -58,7 +58,7 @@ Selection *report_select(const Flat *flat, const Graph *graph, const ReportOptio
         filter.scope = SELECT_COUNTED;
     }
     Selection *selection = select_rows(flat, graph, &filter);
-    selection->cut_to_fit = cut_to_fit && selection->ids->len == filter.top;
+    selection->cut_to_fit = cut_to_fit && filter.top > 0 && selection->ids->len == filter.top;
     if (options->focus != NULL && selection->ids->len == 0) {
         print_note("nothing that ran matches --focus; a pattern is a whole name, so try '*part*'");
     }

@@ -3,7 +3,6 @@
 #include "output/summary.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #define ERROR_WIDTH 6
@@ -108,12 +107,10 @@ static void append_titles(const Table *table)
 
 static void append_error(const Table *table, const FlatRow *row)
 {
-    double error = flat_error(table->flat, row);
+    double error = summary_error(table->flat, row);
     text_colour(table->out, table->style, TEXT_FAINT);
     if (error > 0) {
-        /* Rounded up, so as never to claim more than is known. */
-        double points = 100 * error / (double)table->flat->samples;
-        text_fixed(table->out, MIN(ceil(points * 10) / 10, 100), 1, ERROR_WIDTH);
+        text_fixed(table->out, error, 1, ERROR_WIDTH);
     } else {
         text_spaces(table->out, ERROR_WIDTH);
     }
@@ -132,8 +129,7 @@ static void append_numbers(const Table *table, const FlatRow *row, bool is_remai
     }
     summary_time(out, table->flat, row->self);
     if (table->samples_width > 0) {
-        uint64_t whole = row->self < 0x1p64 ? (uint64_t)round(row->self) : UINT64_MAX;
-        text_grouped(out, whole, table->samples_width);
+        text_grouped(out, summary_whole(row->self), table->samples_width);
     }
     if (row->counted && table->calls_width > 0) {
         summary_calls(out, row->calls, row->incomplete, table->calls_width);

@@ -131,6 +131,34 @@ void summary_heading(GString *out, const TextStyle *style, const Flat *flat)
     g_string_append_c(out, '\n');
 }
 
+double summary_error(const Flat *flat, const FlatRow *row)
+{
+    double error = flat_error(flat, row);
+    return error > 0 ? MIN(ceil(1000 * error / (double)flat->samples) / 10, 100) : 0;
+}
+
+uint64_t summary_whole(double samples)
+{
+    return samples < 0x1p64 ? (uint64_t)round(samples) : UINT64_MAX;
+}
+
+void summary_figures(GString *out, const Flat *flat, const FlatRow *row)
+{
+    if (row->self > 0) {
+        append_percent(out, row->self / (double)flat->samples);
+        g_string_append_printf(out, " (+/- %.1f), ", summary_error(flat, row));
+    }
+    append_count(out, summary_whole(row->self), "sample");
+    if (row->self > 0 && flat->period > 0 && is_in_seconds(flat)) {
+        g_string_append(out, ", ");
+        text_seconds(out, row->self * flat->period, 0);
+    }
+    if (row->counted) {
+        g_string_append(out, row->incomplete ? ", >=" : ", ");
+        append_count(out, row->calls, "call");
+    }
+}
+
 void summary_share(GString *out, double part, double whole)
 {
     double percent = whole > 0 ? 100 * part / whole : 0;

@@ -11,6 +11,15 @@
 /* Samples, duration and rate; then the profiler's cost and anything lost; then an empty line. */
 void summary_heading(GString *out, const TextStyle *style, const Flat *flat);
 
+/* A row in words: "20.3% (+/- 0.4), 9,120 samples, 1.82 s, 12 calls". */
+void summary_figures(GString *out, const Flat *flat, const FlatRow *row);
+
+/* The row's error in percentage points, rounded up so as never to claim more than is known. */
+double summary_error(const Flat *flat, const FlatRow *row);
+
+/* A number of samples, to the nearest one. */
+uint64_t summary_whole(double samples);
+
 /* A percentage. A part that is too small to show is "<0.1%", and never 0. */
 void summary_share(GString *out, double part, double whole);
 
