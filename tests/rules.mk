@@ -2,7 +2,7 @@
 # `make test ONLY=NAME` and `make bench ONLY=NAME` run one.
 
 ONLY ?= *
-TEST_FLAGS := -Itests -DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(BUILD))"'
+TEST_FLAGS := -Itests -Iqemu -DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(BUILD))"'
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/$(ONLY).c tests/e2e/$(ONLY).c))
 BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/$(ONLY).c))
 TEST_TOOLS = $(BUILD)/fwprof $(RIG_TOOLS) $(TARGET_LIBRARIES)
@@ -13,9 +13,10 @@ $(BUILD)/libsupport.a: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
+# GLib comes before Unicorn, which exports look-alikes of some of its functions.
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libhost.a
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -lunicorn $(HOST_LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(HOST_LIBS) -lunicorn -o $@
 
 .PHONY: run-tests run-benchmarks $(TESTS:=.run)
 

@@ -1,0 +1,15 @@
+/* Child processes that cannot outlive this one, even if it is killed with SIGKILL. */
+#ifndef MACHINE_CHILD_H
+#define MACHINE_CHILD_H
+
+#include <gio/gio.h>
+
+GSubprocessLauncher *child_launcher_new(GSubprocessFlags flags);
+
+/* Sends SIGTERM, then SIGKILL if that is ignored, and waits for the end. */
+void child_stop(GSubprocess *child);
+
+/* The exit status of a child that has ended, or 128 plus the signal. */
+int child_status(GSubprocess *child);
+
+#endif

@@ -1,0 +1,14 @@
+/* QEMU's qtest protocol: the core's bus, without stopping the core. It reports no bus faults, and
+ * sees the Non-secure bank of the system registers. */
+#ifndef MACHINE_QTEST_H
+#define MACHINE_QTEST_H
+
+#include "machine/channel.h"
+
+#include <stdint.h>
+
+/* QEMU makes one access for an aligned 1, 2 or 4 bytes. */
+bool qtest_read(Channel *qtest, uint32_t address, void *bytes, size_t size);
+bool qtest_write(Channel *qtest, uint32_t address, const void *bytes, size_t size);
+
+#endif

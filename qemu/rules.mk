@@ -1,0 +1,14 @@
+# The rig: the instruction counter, the simulated debug port and the demo. See docs/rig.md.
+
+RIG_TOOLS := $(BUILD)/qemu/counter.so
+RIG_LIBS := $(shell pkg-config --silence-errors --libs gio-2.0 libelf jansson)
+MACHINE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard qemu/machine/*.c))
+
+$(BUILD)/obj/qemu/%.o: HOST_FLAGS += -Iqemu -DSOURCE_ROOT='"$(CURDIR)"' -fPIC
+
+$(BUILD)/qemu/%.so: $(BUILD)/obj/qemu/%.o
+	@mkdir -p $(@D)
+	@$(CC) -shared $(CFLAGS) $< $(RIG_LIBS) -o $@
+
+# Tests start QEMU with the same code as the debug port does.
+$(BUILD)/libsupport.a: $(MACHINE_OBJECTS)
