@@ -168,20 +168,27 @@ static void charge_caller(const Graph *graph, GraphArc *arc)
     arc->children = whole.children * fraction;
 }
 
-static void propagate(Graph *graph)
+static void add_to_cycle(Graph *graph, uint32_t id)
+{
+    const GraphNode *node = &graph->nodes[id];
+    if (node->cycle != PROGRAM_NONE) {
+        graph_cycle(graph, node->cycle)->self += flat_row(graph->flat, id)->self;
+        graph_cycle(graph, node->cycle)->children += node->children;
+    }
+}
+
+static void propagate(Graph *graph, const double *fractions)
 {
     for (guint i = 0; i < graph->flat->rows->len; i++) {
         uint32_t id = graph->members[i];
         GraphNode *node = &graph->nodes[id];
-        for (uint32_t callee = 0; callee < node->callee_count; callee++) {
+        bool collects = fractions == NULL || fractions[id] > 0;
+        for (uint32_t callee = 0; collects && callee < node->callee_count; callee++) {
             GraphArc *arc = graph_arc(graph, node->first_callee + callee);
             charge_caller(graph, arc);
             node->children += arc->self + arc->children;
         }
-        if (node->cycle != PROGRAM_NONE) {
-            graph_cycle(graph, node->cycle)->self += flat_row(graph->flat, id)->self;
-            graph_cycle(graph, node->cycle)->children += node->children;
-        }
+        add_to_cycle(graph, id);
     }
 }
 
@@ -217,7 +224,35 @@ Graph *graph_new(const Flat *flat, GArray *arcs)
     link_nodes(graph);
     find_cycles(graph);
     count_cycle_calls(graph);
-    propagate(graph);
+    propagate(graph, NULL);
     rank_cycles(graph);
     return graph;
+}
+
+static void clear_cycle_times(Graph *graph)
+{
+    for (guint i = 0; i < graph->cycles->len; i++) {
+        graph_cycle(graph, i)->self = graph_cycle(graph, i)->children = 0;
+    }
+}
+
+void graph_weigh(Graph *graph, const double *fractions)
+{
+    for (uint32_t id = 0; id < graph->flat->rows->len; id++) {
+        flat_row(graph->flat, id)->self *= fractions[id] > 0;
+        graph->nodes[id].children = 0;
+    }
+    clear_cycle_times(graph);
+    propagate(graph, fractions);
+    clear_cycle_times(graph);
+    for (uint32_t id = 0; id < graph->flat->rows->len; id++) {
+        flat_row(graph->flat, id)->self *= fractions[id];
+        graph->nodes[id].children *= fractions[id];
+        add_to_cycle(graph, id);
+    }
+    for (guint i = 0; i < graph->arcs->len; i++) {
+        GraphArc *arc = graph_arc(graph, i);
+        arc->self *= fractions[arc->caller];
+        arc->children *= fractions[arc->caller];
+    }
 }

@@ -9,4 +9,8 @@
  * perhaps edited; the graph keeps a reference, and sorts and merges it in place. */
 Graph *graph_new(const Flat *flat, GArray *arcs);
 
+/* Keeps a fraction of each row's time, in the graph and in its `flat`. A row whose fraction is 0
+ * passes nothing up to its callers. */
+void graph_weigh(Graph *graph, const double *fractions);
+
 #endif

@@ -6,10 +6,16 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define COMMANDS_VERSION "0.1.0"
+
 bool command_flat(int argc, char **argv, GError **error);
 
 bool command_graph(int argc, char **argv, GError **error);
 
 bool command_annotate(int argc, char **argv, GError **error);
+
+bool command_gprof(int argc, char **argv, GError **error);
+
+bool command_prof(int argc, char **argv, GError **error);
 
 #endif

@@ -6,8 +6,6 @@
 #include <locale.h>
 #include <string.h>
 
-#define VERSION "0.1.0"
-
 enum {
     EXIT_DONE,
     EXIT_FAILED,
@@ -24,6 +22,8 @@ static const struct {
     {"flat", command_flat, "show where the time went, by function, line, file or address"},
     {"graph", command_graph, "show who called whom, and each function's time with its callees"},
     {"annotate", command_annotate, "show a function's source and disassembly with their shares"},
+    {"gprof", command_gprof, "report with the options and layout of GNU or BSD gprof"},
+    {"prof", command_prof, "report as Unix prof does, or plot time against address"},
     {"help", command_help, "list the commands"},
 };
 
@@ -48,7 +48,7 @@ static bool dispatch(int argc, char **argv, GError **error)
         return command_help(argc, argv, error);
     }
     if (strcmp(argv[1], "--version") == 0) {
-        g_autoptr(GString) version = g_string_new("fwprof " VERSION "\n");
+        g_autoptr(GString) version = g_string_new("fwprof " COMMANDS_VERSION "\n");
         return print_report(version, error);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {

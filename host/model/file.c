@@ -30,3 +30,13 @@ GBytes *file_load(const char *path, const char *advice, GError **error)
     }
     return bytes;
 }
+
+bool file_save(const char *path, GBytes *bytes, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    gsize size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    return g_file_set_contents(path, data != NULL ? data : "", (gssize)size, &cause) ||
+           model_fail(error, "cannot write %s: %s; check the folder and its free space", path,
+                      cause->message);
+}

@@ -3,8 +3,12 @@
 #define MODEL_FILE_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Maps a regular file and reads anything else, such as a pipe. `advice` ends the error message. */
 GBytes *file_load(const char *path, const char *advice, GError **error);
+
+/* Replaces the file in one step, or leaves it as it was. */
+bool file_save(const char *path, GBytes *bytes, GError **error);
 
 #endif

@@ -197,6 +197,12 @@ ProgramSpan program_line_at(const Program *program, uint64_t address)
                          .index = known ? before - 1 : PROGRAM_NONE};
 }
 
+const ProgramLine *program_line_of(const Program *program, uint64_t address)
+{
+    uint32_t index = program_line_at(program, address).index;
+    return index != PROGRAM_NONE ? &g_array_index(program->lines, ProgramLine, index) : NULL;
+}
+
 const ProgramCall *program_call_at(const Program *program, uint64_t address)
 {
     guint before = sort_count_up_to(program->calls, address);

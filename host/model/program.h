@@ -154,6 +154,9 @@ bool program_is_read_only(const Program *program, uint64_t address, uint64_t siz
  * PROGRAM_NONE where no line is known. */
 ProgramSpan program_line_at(const Program *program, uint64_t address);
 
+/* The source line of `address`, or NULL. */
+const ProgramLine *program_line_of(const Program *program, uint64_t address);
+
 /* The call instruction that `address` is part of, or NULL. */
 const ProgramCall *program_call_at(const Program *program, uint64_t address);
 

@@ -26,6 +26,11 @@ static void append_right(GString *out, const char *text, size_t length, size_t w
     memcpy(at + padding, text, length);
 }
 
+void text_append(GString *out, const char *text, size_t length)
+{
+    memcpy(extend(out, length), text, length);
+}
+
 void text_spaces(GString *out, size_t count)
 {
     append_right(out, "", 0, count);

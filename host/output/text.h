@@ -23,6 +23,9 @@ typedef enum {
     TEXT_BAR,
 } TextColour;
 
+/* As g_string_append_len(), in a fraction of its time. */
+void text_append(GString *out, const char *text, size_t length);
+
 void text_spaces(GString *out, size_t count);
 
 /* Our own ASCII text, right-aligned. */

@@ -1,0 +1,94 @@
+/* gprof's execution counts, alone or beside the source. */
+#include "analysis/gprof_parts.h"
+
+static void add_count(const Program *program, GArray *counts, uint32_t function, uint64_t address,
+                      uint64_t count)
+{
+    const ProgramLine *line = program_line_of(program, address);
+    GprofCount added = {address, count, function, line != NULL ? line->source : PROGRAM_NONE,
+                        line != NULL ? line->line : 0};
+    g_array_append_val(counts, added);
+}
+
+static gint compare_counts(gconstpointer left, gconstpointer right)
+{
+    const GprofCount *a = left;
+    const GprofCount *b = right;
+    if (a->source != b->source) {
+        return a->source < b->source ? -1 : 1;
+    }
+    if (a->line != b->line) {
+        return a->line < b->line ? -1 : 1;
+    }
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* Repeated records of a block add up. A function's first block is the function's own count. */
+static void merge(GArray *counts)
+{
+    g_array_sort(counts, compare_counts);
+    GprofCount *all = (GprofCount *)(void *)counts->data;
+    guint kept = 0;
+    for (guint i = 0; i < counts->len; i++) {
+        if (kept > 0 && all[kept - 1].address == all[i].address) {
+            all[kept - 1].count = profile_add(all[kept - 1].count, all[i].count);
+        } else {
+            all[kept++] = all[i];
+        }
+    }
+    g_array_set_size(counts, kept);
+}
+
+static void find_counts(const GprofWork *work, GprofList only, GprofList not, bool blocks,
+                        GArray *counts)
+{
+    const Flat *flat = work->report->flat;
+    const Program *program = flat->program;
+    g_autofree bool *included = gprof_marks(work, only);
+    g_autofree bool *excluded = gprof_marks(work, not );
+    g_autofree bool *has_first_block = g_new0(bool, flat->rows->len);
+    for (guint i = 0; blocks && i < flat->profile->blocks->len; i++) {
+        const ProfileBlock *block = &g_array_index(flat->profile->blocks, ProfileBlock, i);
+        uint32_t id = program_function_at(program, block->address);
+        if (id != PROGRAM_NONE && symspec_keeps(included, excluded, id)) {
+            add_count(program, counts, work->owners[id], block->address, block->count);
+            has_first_block[id] |= block->address == flat_row(flat, id)->start;
+        }
+    }
+    /* Where hooks can be seen, a function without one is not known to have gone unused. */
+    bool all_counted = flat->profile->counts_calls && !program_has_hooks(program);
+    for (uint32_t id = 0; id < program->functions->len; id++) {
+        const FlatRow *row = flat_row(flat, id);
+        if ((row->counted || all_counted) && work->owners[id] == id && !has_first_block[id] &&
+            symspec_keeps(included, excluded, id)) {
+            add_count(program, counts, id, row->start, work->calls[id]);
+        }
+    }
+    merge(counts);
+}
+
+static void drop_rare(GArray *counts, uint64_t least)
+{
+    guint kept = 0;
+    for (guint i = 0; i < counts->len; i++) {
+        GprofCount count = g_array_index(counts, GprofCount, i);
+        if (count.count >= least) {
+            g_array_index(counts, GprofCount, kept++) = count;
+        }
+    }
+    g_array_set_size(counts, kept);
+}
+
+void gprof_find_counts(const GprofWork *work)
+{
+    const GprofRequest *request = work->request;
+    GprofReport *report = work->report;
+    if (request->sections & GPROF_ANNOTATIONS) {
+        find_counts(work, GPROF_ANNOTATIONS_ONLY, GPROF_ANNOTATIONS_NOT, true, report->annotations);
+    }
+    if (request->sections & GPROF_EXECUTIONS) {
+        find_counts(work, GPROF_EXECUTIONS_ONLY, GPROF_EXECUTIONS_NOT, request->by_line,
+                    report->executions);
+        drop_rare(report->executions, MAX(request->least_executions, !request->unused_too));
+    }
+}

@@ -1,0 +1,66 @@
+/* Splits each arc of gprof's call graph by the source line of the call. */
+#include "analysis/gprof_parts.h"
+#include "model/sort.h"
+
+static uint32_t find_arc(const Graph *graph, uint32_t caller, uint32_t callee)
+{
+    uint32_t low = graph->nodes[caller].first_callee;
+    uint32_t end = low + graph->nodes[caller].callee_count;
+    for (uint32_t high = end; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (graph_arc(graph, middle)->callee < callee) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low < end && graph_arc(graph, low)->callee == callee ? low : PROGRAM_NONE;
+}
+
+static bool share_line(const Program *program, const GprofSite *a, const GprofSite *b)
+{
+    if (a->arc != b->arc) {
+        return false;
+    }
+    const ProgramLine *first = program_line_of(program, a->address);
+    const ProgramLine *second = program_line_of(program, b->address);
+    return first == second || (first != NULL && second != NULL && first->line == second->line &&
+                               first->source == second->source);
+}
+
+/* A call that reached its callee through a tail call has no arc from its own function, and so no
+ * site. */
+static void add_site(const GprofWork *work, const ProfileArc *arc, GArray *sites)
+{
+    const Program *program = work->report->flat->program;
+    const ProgramCall *call = program_call_at(program, (arc->from & ~(uint64_t)1) - 1);
+    uint64_t address = call != NULL && !call->tail ? call->address : arc->from - !arc->approximate;
+    uint32_t caller = program_function_at(program, address);
+    uint32_t callee = program_function_at(program, arc->self);
+    if (caller != PROGRAM_NONE && callee != PROGRAM_NONE) {
+        uint32_t index = find_arc(work->report->graph, work->owners[caller], work->owners[callee]);
+        if (index != PROGRAM_NONE) {
+            g_array_append_val(sites, ((GprofSite){index, address, arc->count}));
+        }
+    }
+}
+
+void gprof_find_sites(const GprofWork *work)
+{
+    const Flat *flat = work->report->flat;
+    GArray *sites = work->report->sites;
+    for (guint i = 0; i < flat->profile->arcs->len; i++) {
+        add_site(work, &g_array_index(flat->profile->arcs, ProfileArc, i), sites);
+    }
+    sort_by_key(sites);
+    GprofSite *all = (GprofSite *)(void *)sites->data;
+    guint kept = 0;
+    for (guint i = 0; i < sites->len; i++) {
+        if (kept > 0 && share_line(flat->program, &all[kept - 1], &all[i])) {
+            all[kept - 1].calls = profile_add(all[kept - 1].calls, all[i].calls);
+        } else {
+            all[kept++] = all[i];
+        }
+    }
+    g_array_set_size(sites, kept);
+}
