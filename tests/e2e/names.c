@@ -47,20 +47,22 @@ static void clones_keep_their_own_time(void **state)
 {
     (void)state;
     reports_write_file(
-        "a.c", "volatile int sink; struct pair { int a, b; };\n"
-               "__attribute__((noinline)) static int pick(struct pair *p) { return p->b * sink; }\n"
-               "__attribute__((noinline)) static int scale(int x, int by) { return x * by + sink; }\n"
-               "static int split(int x) { if (__builtin_expect(x, 1)) return x;\n"
-               "  for (int i = 0; i < sink; i++) { sink = i; sink *= 3; sink ^= 5; sink += 7;\n"
-               "    sink = i; sink *= 3; sink ^= 5; sink += 7; sink -= i; } return 0; }\n"
-               "int (*volatile keep)(int) = split;\n"
-               "__attribute__((noinline, noclone)) static int twin(int x) { return sink + x; }\n"
-               "int other(int); struct pair *volatile pairs;\n"
-               "int main(void) { return pick(pairs) + scale(sink, 7) + split(sink) + split(sink) +\n"
-               "  split(sink) + twin(sink) + other(sink); }\n");
-    reports_write_file("b.c", "extern volatile int sink;\n"
-                              "__attribute__((noinline, noclone)) static int twin(int x) { return sink - x; }\n"
-                              "int other(int x) { return twin(x) + 1; }\n");
+        "a.c",
+        "volatile int sink; struct pair { int a, b; };\n"
+        "__attribute__((noinline)) static int pick(struct pair *p) { return p->b * sink; }\n"
+        "__attribute__((noinline)) static int scale(int x, int by) { return x * by + sink; }\n"
+        "static int split(int x) { if (__builtin_expect(x, 1)) return x;\n"
+        "  for (int i = 0; i < sink; i++) { sink = i; sink *= 3; sink ^= 5; sink += 7;\n"
+        "    sink = i; sink *= 3; sink ^= 5; sink += 7; sink -= i; } return 0; }\n"
+        "int (*volatile keep)(int) = split;\n"
+        "__attribute__((noinline, noclone)) static int twin(int x) { return sink + x; }\n"
+        "int other(int); struct pair *volatile pairs;\n"
+        "int main(void) { return pick(pairs) + scale(sink, 7) + split(sink) + split(sink) +\n"
+        "  split(sink) + twin(sink) + other(sink); }\n");
+    reports_write_file(
+        "b.c", "extern volatile int sink;\n"
+               "__attribute__((noinline, noclone)) static int twin(int x) { return sink - x; }\n"
+               "int other(int x) { return twin(x) + 1; }\n");
     command_do(ARM_GCC "-e main a.c b.c -o app.elf");
     json_decref(CHECK_SPOTS({"pick.isra.0", 2, "pick.isra.0"},
                             {"scale.constprop.0", 2, "scale.constprop.0"},
@@ -78,7 +80,8 @@ static void link_assembly(const char *body, const char *script)
     g_autofree char *source = g_strconcat(
         ".syntax unified\n .thumb\n"
         ".macro function name, size\n .type \\name, %function\n \\name: .rept \\size / 2\n nop\n"
-        " .endr\n .size \\name, \\size\n .endm\n", body, NULL);
+        " .endr\n .size \\name, \\size\n .endm\n",
+        body, NULL);
     reports_write_file("a.s", source);
     reports_write_file("link.ld", script);
     command_do(ARM_GCC "-T link.ld a.s -o app.elf");
@@ -87,11 +90,12 @@ static void link_assembly(const char *body, const char *script)
 static void every_region_counts_and_gaps_have_no_name(void **state)
 {
     (void)state;
-    link_assembly(".section .flash, \"ax\"\n function first, 8\n function first.cold, 8\n"
-                  ".section .late, \"ax\"\n function after_gap, 8\n"
-                  ".data\n function in_data, 8\n function highest, 8\n",
-                  "SECTIONS { .flash 0x8000000 : { *(.flash) _etext = .; . = 0x100; *(.late) }\n"
-                  "  _end_of_flash = .; .data 0x20000000 : { *(.data) } /DISCARD/ : { *(.text) } }\n");
+    link_assembly(
+        ".section .flash, \"ax\"\n function first, 8\n function first.cold, 8\n"
+        ".section .late, \"ax\"\n function after_gap, 8\n"
+        ".data\n function in_data, 8\n function highest, 8\n",
+        "SECTIONS { .flash 0x8000000 : { *(.flash) _etext = .; . = 0x100; *(.late) }\n"
+        "  _end_of_flash = .; .data 0x20000000 : { *(.data) } /DISCARD/ : { *(.text) } }\n");
     command_do("! arm-none-eabi-readelf -S app.elf | grep -F .text");
     g_autoptr(json_t) report = CHECK_SPOTS(
         {"first", 6, "first"}, {"first.cold", 0, "first.cold"}, {"after_gap", 0, "after_gap"},
@@ -100,22 +104,23 @@ static void every_region_counts_and_gaps_have_no_name(void **state)
         {NULL, 0x1FFF0100, "<unknown 0x1fff0100-0x1fff0180>"},
         {NULL, 0x1FFF0180, "<unknown 0x1fff0100-0x1fff0180>"},
         {NULL, PROFILE_OTHER_SECURITY_STATE, "<other security state>"});
-    assert_string_equal(reports_text(reports_row(report, "<unknown 0x08000010>"), "kind"), "unknown");
+    assert_string_equal(reports_text(reports_row(report, "<unknown 0x08000010>"), "kind"),
+                        "unknown");
 }
 
 static void labels_and_aliases_take_no_time(void **state)
 {
     (void)state;
-    link_assembly(
-        ".text\n .global outer, at_start, inside, Default_Handler, untyped, unsized\n"
-        "at_start: .type outer, %function\n outer: nop\n loop: nop\n inside: nop\n"
-        "function nested, 4\n nop\n .size outer, . - outer\n"
-        "Default_Handler: b Default_Handler\n .size Default_Handler, 2\n"
-        ".weak HardFault_Handler, ADC_IRQHandler\n"
-        ".thumb_set HardFault_Handler, Default_Handler\n .thumb_set ADC_IRQHandler, Default_Handler\n"
-        ".thumb_func\n unsized: nop\n again: nop\n"
-        ".section .text.more\n untyped: nop\n spin: nop\n",
-        "SECTIONS { .text 0x100 : { _stext = .; *(.text) *(.text.more) } }\n");
+    link_assembly(".text\n .global outer, at_start, inside, Default_Handler, untyped, unsized\n"
+                  "at_start: .type outer, %function\n outer: nop\n loop: nop\n inside: nop\n"
+                  "function nested, 4\n nop\n .size outer, . - outer\n"
+                  "Default_Handler: b Default_Handler\n .size Default_Handler, 2\n"
+                  ".weak HardFault_Handler, ADC_IRQHandler\n"
+                  ".thumb_set HardFault_Handler, Default_Handler\n .thumb_set ADC_IRQHandler, "
+                  "Default_Handler\n"
+                  ".thumb_func\n unsized: nop\n again: nop\n"
+                  ".section .text.more\n untyped: nop\n spin: nop\n",
+                  "SECTIONS { .text 0x100 : { _stext = .; *(.text) *(.text.more) } }\n");
     json_decref(CHECK_SPOTS({"outer", 0, "outer"}, {"loop", 0, "outer"}, {"inside", 0, "outer"},
                             {"nested", 2, "nested"}, {"nested", 4, "outer"},
                             {"HardFault_Handler", 0, "Default_Handler"}, {"again", 0, "unsized"},
@@ -151,7 +156,8 @@ static void statics_of_one_name_show_their_file(void **state)
         reports_write_file(FILES[i], "__attribute__((used)) static int init(void) { return 1; }\n");
     }
     command_do(ARM_GCC "-g0 -e 0 -Wl,-Ttext=0x100 uart.c a/util.c b/util.c -o app.elf");
-    g_autoptr(json_t) report = CHECK_SPOTS({NULL, 0x100, "init"}, {NULL, 0x104, "init"}, {NULL, 0x108, "init"});
+    g_autoptr(json_t) report =
+        CHECK_SPOTS({NULL, 0x100, "init"}, {NULL, 0x104, "init"}, {NULL, 0x108, "init"});
     assert_near(reports_self_where(report, "file", "uart.c"), 1, 0);
     g_autofree char *text = command_output("fwprof flat");
     assert_contains(text, " 1  init (uart.c)\n");
@@ -162,14 +168,15 @@ static void statics_of_one_name_show_their_file(void **state)
 static void cpp_is_demangled(void **state)
 {
     (void)state;
-    reports_write_file("a.cpp",
-                       "volatile int sink; namespace dsp { template <class T, int N> struct Fir {\n"
-                       "  __attribute__((noipa)) T step(T x) const { return x * N; } };\n"
-                       "__attribute__((noinline)) static int gain(int x, int by) { return x * by; } }\n"
-                       "int main() { return dsp::Fir<short, 8>().step(1) + dsp::gain(sink, 3); }\n");
+    reports_write_file(
+        "a.cpp", "volatile int sink; namespace dsp { template <class T, int N> struct Fir {\n"
+                 "  __attribute__((noipa)) T step(T x) const { return x * N; } };\n"
+                 "__attribute__((noinline)) static int gain(int x, int by) { return x * by; } }\n"
+                 "int main() { return dsp::Fir<short, 8>().step(1) + dsp::gain(sink, 3); }\n");
     command_do(ARM_GCC "-fno-exceptions -e main a.cpp -o app.elf");
-    json_decref(CHECK_SPOTS({"_ZNK3dsp3FirIsLi8EE4stepEs", 0, "dsp::Fir<short, 8>::step(short) const"},
-                            {"_ZN3dspL4gainEii.constprop.0", 0, "dsp::gain(int, int) [clone .constprop.0]"}));
+    json_decref(CHECK_SPOTS(
+        {"_ZNK3dsp3FirIsLi8EE4stepEs", 0, "dsp::Fir<short, 8>::step(short) const"},
+        {"_ZN3dspL4gainEii.constprop.0", 0, "dsp::gain(int, int) [clone .constprop.0]"}));
     g_autoptr(json_t) report = reports_json("flat --focus dsp::gain --focus '*::step'");
     assert_null(reports_row(report, "<others>"));
 }
@@ -178,7 +185,8 @@ static void names_stay_text(void **state)
 {
     (void)state;
     link_assembly(".text\n function victim, 4\n", "SECTIONS { .text 0x100 : { *(.text) } }\n");
-    command_do("arm-none-eabi-objcopy --redefine-sym 'victim=\033[2J\"%%s\n\xff\xc2\x9b\xc3\xa9' app.elf");
+    command_do(
+        "arm-none-eabi-objcopy --redefine-sym 'victim=\033[2J\"%%s\n\xff\xc2\x9b\xc3\xa9' app.elf");
     json_decref(CHECK_SPOTS({NULL, 0x100, "\033[2J\"%s\n\xef\xbf\xbd\xc2\x9b\xc3\xa9"}));
     static const char *const REPORTS[] = {"flat", "flat --by line", "graph --static", "annotate"};
     for (size_t i = 0; i < G_N_ELEMENTS(REPORTS); i++) {
@@ -191,14 +199,18 @@ static void names_stay_text(void **state)
 static void any_word_size_byte_order_and_machine(void **state)
 {
     (void)state;
-    static const char *const TARGETS[] = {"powerpc-none-elf", "aarch64_be-none-elf",
-                                          "aarch64-none-elf", "riscv32-none-elf -mno-relax",
-                                          "i386-none-elf", "thumbebv7m-none-eabi"};
+#define CLANG(target) "clang -g -O1 -c a.c --target=" target " && ld.lld a.o -o app.elf"
+    static const char *const BUILDS[] = {
+        CLANG("powerpc-none-elf"), CLANG("aarch64_be-none-elf"),
+        CLANG("aarch64-none-elf"), CLANG("riscv32-none-elf -mno-relax"),
+        CLANG("i386-none-elf"),    (ARM_GCC "-mbig-endian a.c -o app.elf"),
+    };
     reports_write_file("a.c", "volatile int sink;\nvoid before(void) { sink = 1; }\n"
                               "void wanted(void) { sink = 2; }\nvoid _start(void) { sink = 3; }\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(TARGETS); i++) {
-        command_do("clang --target=%s -g -O1 -c a.c && ld.lld a.o -o app.elf", TARGETS[i]);
-        g_autofree char *address = command_output("readelf -sW app.elf | awk '$8 == \"wanted\" { print $2 }'");
+    for (size_t i = 0; i < G_N_ELEMENTS(BUILDS); i++) {
+        command_do("%s", BUILDS[i]);
+        g_autofree char *address =
+            command_output("readelf -sW app.elf | awk '$8 == \"wanted\" { print $2 }'");
         g_autoptr(Profile) profile = profile_new();
         reports_add_samples(profile, g_ascii_strtoull(address, NULL, 16) & ~1U, 9);
         reports_save("app.elf", profile, "profile.fwprof");

@@ -11,7 +11,7 @@ void reports_write_file(const char *path, const char *text)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     assert_int_equal(g_mkdir_with_parents(folder, 0777), 0);
-    assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    assert_true(g_file_set_contents(path, text, -1, NULL));
 }
 
 void reports_add_samples(Profile *profile, uint64_t address, uint64_t count)
@@ -40,7 +40,8 @@ Profile *reports_run(const char *board)
     Profile *profile = profile_new();
     for (guint i = 0; i < counts->functions->len; i++) {
         const RigFunction *function = &g_array_index(counts->functions, RigFunction, i);
-        for (uint32_t at = function->start; function->instructions > 0 && at < function->end; at += 2) {
+        for (uint32_t at = function->start; function->instructions > 0 && at < function->end;
+             at += 2) {
             uint64_t count = rig_counts_at(counts, at);
             if (count > 0) {
                 reports_add_samples(profile, at, count);
@@ -59,9 +60,8 @@ void reports_save(const char *elf, const Profile *profile, const char *path)
     rig_assert_no_error(error);
     g_autoptr(GBytes) bytes = inputs_make_capture(program, profile, &error);
     rig_assert_no_error(error);
-    assert_true(g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL),
-                                         (gssize)g_bytes_get_size(bytes), G_FILE_SET_CONTENTS_NONE,
-                                         0666, NULL));
+    assert_true(g_file_set_contents(path, g_bytes_get_data(bytes, NULL),
+                                    (gssize)g_bytes_get_size(bytes), NULL));
 }
 
 double reports_number(const json_t *object, const char *key)
@@ -152,6 +152,7 @@ int64_t reports_calls(const json_t *object)
     if (object == NULL) {
         return REPORTS_ABSENT;
     }
-    return json_is_null(json_object_get(object, "calls")) ? REPORTS_UNCOUNTED
-                                                          : (int64_t)reports_number(object, "calls");
+    return json_is_null(json_object_get(object, "calls"))
+               ? REPORTS_UNCOUNTED
+               : (int64_t)reports_number(object, "calls");
 }
