@@ -125,7 +125,7 @@ static void describe_inline(const Program *program, uint64_t address, FlatRow *r
     }
 }
 
-static void describe_file(const Program *program, FlatRow *row)
+static void describe_file(FlatRow *row)
 {
     const char *name = row->file != NULL ? row->file : "<no source file>";
     if (row->kind == FLAT_PROFILER) {
@@ -134,8 +134,7 @@ static void describe_file(const Program *program, FlatRow *row)
     } else {
         row->kind = FLAT_FUNCTION;
     }
-    row->name = name;
-    row->label = row->source != PROGRAM_NONE ? program_source(program, row->source)->path : name;
+    row->name = row->label = name;
     row->function = PROGRAM_NONE;
     row->line = 0;
 }
@@ -165,7 +164,7 @@ static void find_row(Flat *flat, Finder *finder, const Hit *hit, uint64_t addres
     if (flat->grain == FLAT_BY_ADDRESS) {
         finder->extent = (ProgramSpan){hit->start, hit->end, 0};
     } else if (flat->grain == FLAT_BY_FILE) {
-        describe_file(flat->program, &row);
+        describe_file(&row);
     } else if (flat->grain == FLAT_BY_FUNCTION) {
         row.line = 0;
     }
@@ -194,6 +193,25 @@ static void add_to_finer_rows(Flat *flat, const Hit *hit, void *context)
     }
 }
 
+/* Files of one name are told apart by their paths. */
+static void label_files(Flat *flat)
+{
+    g_autoptr(GHashTable) first_of = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint id = 0; id < flat->rows->len; id++) {
+        FlatRow *row = flat_row(flat, id);
+        if (row->source == PROGRAM_NONE) {
+            continue;
+        }
+        FlatRow *first = g_hash_table_lookup(first_of, row->name);
+        if (first == NULL) {
+            g_hash_table_insert(first_of, (gpointer)row->name, row);
+        } else {
+            first->label = program_source(flat->program, first->source)->path;
+            row->label = program_source(flat->program, row->source)->path;
+        }
+    }
+}
+
 Flat *flat_by(const Program *program, const Profile *profile, FlatGrain grain, bool inlines)
 {
     Flat *flat = flat_new(program, profile, grain);
@@ -206,5 +224,8 @@ Flat *flat_by(const Program *program, const Profile *profile, FlatGrain grain, b
     Finder finder = {.inlines = inlines, .keys = keys, .names = names};
     hits_distribute(flat, add_to_finer_rows, &finder);
     tally_clear(&finder.tally);
+    if (grain == FLAT_BY_FILE) {
+        label_files(flat);
+    }
     return flat;
 }

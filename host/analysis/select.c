@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define PROFILER_ROWS 3 /* that may follow a limited report */
+
 static bool text_matches(const char *pattern, const char *text)
 {
     if (text == NULL) {
@@ -91,6 +93,25 @@ static void hide(Selection *selection, const FlatRow *row)
     selection->hidden_self += row->self;
 }
 
+/* Takes the profiler's rows or the others, up to a limit, and returns what is left of that. */
+static guint take(Selection *selection, const Flat *flat, const GArray *ranked, bool profiler,
+                  guint limit)
+{
+    for (guint i = 0; i < ranked->len; i++) {
+        uint32_t id = g_array_index(ranked, SortEntry, i).index;
+        if ((flat_row(flat, id)->kind == FLAT_PROFILER) != profiler) {
+            continue;
+        }
+        if (limit > 0) {
+            g_array_append_val(selection->ids, id);
+            limit--;
+        } else {
+            hide(selection, flat_row(flat, id));
+        }
+    }
+    return limit;
+}
+
 Selection *select_rows(const Flat *flat, const Graph *graph, const SelectFilter *filter)
 {
     Selection *selection = g_new0(Selection, 1);
@@ -109,15 +130,11 @@ Selection *select_rows(const Flat *flat, const Graph *graph, const SelectFilter 
         }
     }
     rank(flat, graph, filter->by_total, ranked);
-    guint shown = filter->top > 0 ? MIN(filter->top, ranked->len) : ranked->len;
-    selection->ids = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(uint32_t)), shown);
-    for (guint i = 0; i < ranked->len; i++) {
-        uint32_t id = g_array_index(ranked, SortEntry, i).index;
-        if (i < shown) {
-            g_array_index(selection->ids, uint32_t, i) = id;
-        } else {
-            hide(selection, flat_row(flat, id));
-        }
-    }
+    selection->ids = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), ranked->len);
+    guint limit = filter->top > 0 ? filter->top : G_MAXUINT;
+    guint left = take(selection, flat, ranked, false, limit);
+    selection->cut_to_fit = filter->top_is_default && left == 0;
+    take(selection, flat, ranked, true,
+         filter->functions_only ? left : MAX(left, MIN(limit, PROFILER_ROWS)));
     return selection;
 }

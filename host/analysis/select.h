@@ -16,12 +16,14 @@ typedef struct {
     char **ignore; /* and none of these */
     char *name;    /* and this, unless it is NULL */
     guint top;     /* at most this many; 0 for no limit */
+    bool top_is_default;
     SelectScope scope;
     bool functions_only;
     bool by_total; /* order by time with callees, not own time; needs a graph */
 } SelectFilter;
 
-/* Most time first. With a `graph`, a row that only has arcs counts as used. */
+/* Most time first, and the profiler's rows last: a few of those follow even the `top` rows. With a
+ * `graph`, a row that only has arcs counts as used. */
 Selection *select_rows(const Flat *flat, const Graph *graph, const SelectFilter *filter);
 
 /* `pattern` may have * and ?. It is tried on the row's name, on that without its clone suffix or

@@ -47,18 +47,18 @@ bool report_parse(GOptionContext *context, ReportOptions *options, int *argc, ch
 Selection *report_select(const Flat *flat, const Graph *graph, const ReportOptions *options,
                          SelectFilter filter)
 {
-    bool cut_to_fit =
+    filter.top_is_default =
         options->top < 0 && !options->json && !options->all && print_style().columns > 0;
     filter.focus = options->focus;
     filter.ignore = options->ignore;
-    filter.top = cut_to_fit ? filter.top : (guint)MAX(options->top, 0);
+    filter.top = filter.top_is_default ? filter.top : (guint)MAX(options->top, 0);
     if (options->all) {
         filter.scope = SELECT_ALL;
     } else if (options->json && filter.scope == SELECT_USED) {
         filter.scope = SELECT_COUNTED;
     }
     Selection *selection = select_rows(flat, graph, &filter);
-    selection->cut_to_fit = cut_to_fit && filter.top > 0 && selection->ids->len == filter.top;
+
     if (options->focus != NULL && selection->ids->len == 0) {
         print_note("nothing that ran matches --focus; a pattern is a whole name, so try '*part*'");
     }

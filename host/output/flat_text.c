@@ -16,6 +16,7 @@ typedef struct {
     GString *out;
     const TextStyle *style;
     const Flat *flat;
+    bool time;
     unsigned samples_width;
     unsigned calls_width;
     bool per_call;
@@ -54,6 +55,7 @@ static void fit_terminal(Table *table)
     unsigned used = SUMMARY_SHARE_WIDTH + ERROR_WIDTH + SUMMARY_TIME_WIDTH + table->calls_width +
                     table->place_width + 2 + ROOM_FOR_NAMES;
     int spare = (int)table->style->columns - (int)used;
+    table->time = spare > -ROOM_FOR_NAMES / 2;
     bool bar = spare >= NARROWEST_BAR + 1;
     spare -= bar ? NARROWEST_BAR + 1 : 0;
     table->samples_width = spare >= (int)table->samples_width ? table->samples_width : 0;
@@ -66,6 +68,7 @@ static void fit_terminal(Table *table)
 static void lay_out(Table *table, const Selection *selection)
 {
     const Flat *flat = table->flat;
+    table->time = true;
     table->samples_width = summary_count_width(flat->samples, "samples");
     if (flat->grain == FLAT_BY_FUNCTION && flat->profile->counts_calls) {
         table->calls_width = summary_calls_width(flat);
@@ -94,7 +97,7 @@ static void append_titles(const Table *table)
     append_title(table, "self", SUMMARY_SHARE_WIDTH);
     append_title(table, "+/-", ERROR_WIDTH);
     append_title(table, "", table->bar_width > 0 ? table->bar_width + 1 : 0);
-    append_title(table, summary_time_title(table->flat), SUMMARY_TIME_WIDTH);
+    append_title(table, summary_time_title(table->flat), table->time ? SUMMARY_TIME_WIDTH : 0);
     append_title(table, "samples", table->samples_width);
     append_title(table, "calls", table->calls_width);
     append_title(table, "per call", table->per_call ? SUMMARY_TIME_WIDTH : 0);
@@ -127,7 +130,9 @@ static void append_numbers(const Table *table, const FlatRow *row, bool is_remai
         text_spaces(out, 1);
         text_bar(out, table->style, drawn ? row->self / table->bar_scale : 0, table->bar_width);
     }
-    summary_time(out, table->flat, row->self);
+    if (table->time) {
+        summary_time(out, table->flat, row->self);
+    }
     if (table->samples_width > 0) {
         text_grouped(out, summary_whole(row->self), table->samples_width);
     }

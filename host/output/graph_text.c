@@ -208,7 +208,8 @@ static void append_entries(const Page *page)
     const Graph *graph = page->graph;
     g_autofree bool *wanted = g_new0(bool, graph->cycles->len + 1);
     for (guint i = 0; i < page->selection->ids->len; i++) {
-        wanted[MIN(graph->nodes[selection_id(page->selection, i)].cycle, graph->cycles->len)] = true;
+        wanted[MIN(graph->nodes[selection_id(page->selection, i)].cycle, graph->cycles->len)] =
+            true;
     }
     uint32_t next = 0;
     for (guint i = 0; i < page->selection->ids->len; i++) {
@@ -224,19 +225,7 @@ static void append_entries(const Page *page)
                 append_cycle(page, next);
             }
         }
-        if (flat_row(page->flat, id)->kind != FLAT_PROFILER) {
-            append_function(page, id);
-        }
-    }
-}
-
-static void append_profiler(const Page *page)
-{
-    for (guint i = 0; i < page->selection->ids->len; i++) {
-        uint32_t id = selection_id(page->selection, i);
-        if (flat_row(page->flat, id)->kind == FLAT_PROFILER) {
-            append_function(page, id);
-        }
+        append_function(page, id);
     }
 }
 
@@ -270,7 +259,6 @@ void graph_text(GString *out, const TextStyle *style, const Graph *graph,
     summary_heading(out, style, graph->flat);
     append_titles(&page);
     append_entries(&page);
-    append_profiler(&page);
     if (selection->hidden_rows > 0) {
         g_string_append_c(out, '\n');
         append_numbers(&page, &(Line){.self = selection->hidden_self, .has_self = true}, "  ");

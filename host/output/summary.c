@@ -232,7 +232,9 @@ void summary_name(GString *out, const TextStyle *style, const Flat *flat, const 
     bool lost =
         row->kind == FLAT_BLOCKED || row->kind == FLAT_UNKNOWN || row->kind == FLAT_OTHER_STATE;
     g_autofree char *described = row->kind == FLAT_BLOCKED ? blocked_label(flat, row) : NULL;
-    note = row->kind == FLAT_INLINED ? " (inlined)" : note;
+    bool lacks_lines =
+        flat->grain == FLAT_BY_FILE && row->file != NULL && row->source == PROGRAM_NONE;
+    note = row->kind == FLAT_INLINED ? " (inlined)" : lacks_lines ? " (code without lines)" : note;
     if (lost) {
         text_colour(out, style, TEXT_WARNING);
     }

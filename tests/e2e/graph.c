@@ -124,10 +124,14 @@ static void time_reaches_the_callers_and_the_hooks_does_not(void **state)
     profile_free(run_shapes("mps2-an385", "-pg", false));
     g_autoptr(json_t) report = reports_json("graph");
     g_autoptr(RigCounts) counts = rig_counts_read("app.elf");
-    static const char *const UNDER_DRIVE[] = {
-        "drive", "leaf", "jumps_to_leaf", "jumps_twice", "jumps_unhooked", "pointed_at",
-        "pointed_at_too", "jumps_by_pointer", "in_ram", "saves_high_registers", "ping", "pong",
-        "recurses", "ends_in_a_call", "never_returns"};
+    static const char *const UNDER_DRIVE[] = {"drive",          "leaf",
+                                              "jumps_to_leaf",  "jumps_twice",
+                                              "jumps_unhooked", "pointed_at",
+                                              "pointed_at_too", "jumps_by_pointer",
+                                              "in_ram",         "saves_high_registers",
+                                              "ping",           "pong",
+                                              "recurses",       "ends_in_a_call",
+                                              "never_returns"};
     uint64_t instructions = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(UNDER_DRIVE); i++) {
         instructions += rig_counts_in(counts, UNDER_DRIVE[i]);
@@ -135,16 +139,19 @@ static void time_reaches_the_callers_and_the_hooks_does_not(void **state)
     }
     assert_near(total_of(report, "drive"), instructions, 1e-6);
     assert_near(total_of(report, "<interrupt>"),
-                rig_counts_in(counts, "PendSV_Handler") + rig_counts_in(counts, "handler_work"), 1e-6);
+                rig_counts_in(counts, "PendSV_Handler") + rig_counts_in(counts, "handler_work"),
+                1e-6);
     assert_string_equal(reports_text(reports_row(report, "__gnu_mcount_nc"), "kind"), "profiler");
     assert_string_equal(reports_text(reports_row(report, "fwprof_log_call"), "kind"), "profiler");
-    assert_string_equal(reports_text(reports_row(report, "____gnu_mcount_nc_veneer"), "kind"), "profiler");
+    assert_string_equal(reports_text(reports_row(report, "____gnu_mcount_nc_veneer"), "kind"),
+                        "profiler");
 
     const json_t *cycle = json_array_get(json_object_get(report, "recursion"), 0);
     assert_int_equal(json_array_size(json_object_get(cycle, "members")), 2);
     assert_near(reports_number(cycle, "total"),
                 reports_self(report, "ping") + reports_self(report, "pong") +
-                    reports_self(report, "leaf") * 4 / 62, 1e-6);
+                    reports_self(report, "leaf") * 4 / 62,
+                1e-6);
 
     g_autofree char *graph = command_output("fwprof graph");
     assert_contains(graph, "<cycle 1> of 2 functions");
@@ -179,10 +186,11 @@ static void filters_work_alike_in_every_report(void **state)
 {
     (void)state;
     profile_free(run_shapes("mps2-an385", "-pg", false));
-    static const char *const REPORTS[] = {"flat", "flat --by line", "flat --by address",
-                                          "flat --inlines", "graph", "annotate"};
+    static const char *const REPORTS[] = {"flat",           "flat --by line", "flat --by address",
+                                          "flat --inlines", "graph",          "annotate"};
     for (size_t i = 0; i < G_N_ELEMENTS(REPORTS); i++) {
-        g_autoptr(json_t) some = reports_json("%s --focus 'p?ng' --focus 'jumps*' --ignore 'jumps_t*'", REPORTS[i]);
+        g_autoptr(json_t) some =
+            reports_json("%s --focus 'p?ng' --focus 'jumps*' --ignore 'jumps_t*'", REPORTS[i]);
         assert_non_null(reports_row(some, "pong"));
         assert_non_null(reports_row(some, "jumps_by_pointer"));
         assert_null(reports_row(some, "jumps_twice"));
@@ -190,7 +198,9 @@ static void filters_work_alike_in_every_report(void **state)
         assert_null(reports_arc(some, "drive", "jumps_twice"));
 
         g_autoptr(json_t) top = reports_json("%s --top 2", REPORTS[i]);
-        assert_int_equal(json_array_size(json_object_get(top, "functions")), 3);
+        const json_t *rows = json_object_get(top, "functions");
+        assert_string_equal(reports_text(json_array_get(rows, 1), "kind"), "function");
+        assert_string_not_equal(reports_text(json_array_get(rows, 2), "kind"), "function");
         assert_true(reports_self_where(top, "kind", "others") > 0);
 
         g_autoptr(json_t) by_file = reports_json("%s --focus call_log.c", REPORTS[i]);
@@ -228,8 +238,9 @@ static void static_calls_match_objdump_on_newlib(void **state)
 {
     (void)state;
     command_enter_scratch("graph");
-    reports_write_file("main.c", "#include <math.h>\n#include <stdio.h>\nvolatile double x;\n"
-                                 "int main(void) { char s[9]; return sprintf(s, \"%f\", pow(x, x)); }\n");
+    reports_write_file("main.c",
+                       "#include <math.h>\n#include <stdio.h>\nvolatile double x;\n"
+                       "int main(void) { char s[9]; return sprintf(s, \"%f\", pow(x, x)); }\n");
     rig_build(.board = "mps2-an385", .sources = "main.c", .flags = "-lm", .libc = RIG_NEWLIB);
     g_autoptr(Profile) profile = profile_new();
     reports_save("app.elf", profile, "profile.fwprof");
@@ -237,15 +248,18 @@ static void static_calls_match_objdump_on_newlib(void **state)
     g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
     size_t index;
     json_t *item;
-    json_array_foreach(json_object_get(report, "functions"), index, item) {
+    json_array_foreach(json_object_get(report, "functions"), index, item)
+    {
         g_hash_table_insert(addresses, GUINT_TO_POINTER((guint)reports_number(item, "id")),
                             GUINT_TO_POINTER((guint)reports_number(item, "address")));
     }
     g_autoptr(GString) ours = g_string_new("\n");
-    json_array_foreach(json_object_get(report, "arcs"), index, item) {
+    json_array_foreach(json_object_get(report, "arcs"), index, item)
+    {
         gpointer caller = GUINT_TO_POINTER((guint)reports_number(item, "caller"));
         gpointer callee = GUINT_TO_POINTER((guint)reports_number(item, "callee"));
-        g_string_append_printf(ours, "%x %x\n", GPOINTER_TO_UINT(g_hash_table_lookup(addresses, caller)),
+        g_string_append_printf(ours, "%x %x\n",
+                               GPOINTER_TO_UINT(g_hash_table_lookup(addresses, caller)),
                                GPOINTER_TO_UINT(g_hash_table_lookup(addresses, callee)));
     }
     g_autofree char *listing = command_output("%s", OBJDUMP_CALLS);
@@ -256,7 +270,8 @@ static void static_calls_match_objdump_on_newlib(void **state)
     }
     /* libgcc also jumps into the middle of its routines, which the filter above leaves out. */
     assert_true(g_strv_length(theirs) > 200);
-    assert_in_range(json_array_size(json_object_get(report, "arcs")) - g_strv_length(theirs), 0, 10);
+    assert_in_range(json_array_size(json_object_get(report, "arcs")) - g_strv_length(theirs), 0,
+                    10);
 }
 
 static void without_hooks_it_says_how_to_get_a_graph(void **state)

@@ -60,7 +60,7 @@ static void colour_bars_and_limits_are_for_terminals_only(void **state)
         assert_true(g_str_is_ascii(piped));
         assert_null(strstr(piped, "--top 0"));
     }
-    g_autofree char *flat = on_terminal(80, "", "flat");
+    g_autofree char *flat = on_terminal(80, "", "flat --by line");
     assert_contains(flat, "\xe2\x96\x88");
     assert_contains(flat, "...");
     assert_contains(flat, "_its_end");
