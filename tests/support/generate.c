@@ -231,7 +231,7 @@ void generate_gmon_arc(GByteArray *out, uint32_t from, uint32_t self, uint32_t c
 void generate_save(const GByteArray *bytes, const char *path)
 {
     assert_true(g_file_set_contents_full(path, (const char *)bytes->data, bytes->len,
-                                         G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+                                         G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL));
 }
 
 static const GeneratedFunction *function_of(const Generated *program, guint index)
