@@ -28,7 +28,7 @@ static void start_up_suits_every_way_of_building(void **state G_GNUC_UNUSED)
         {.board = "mps2-an385", .libc = RIG_NEWLIB, .flags = "-Wl,--build-id"},
         {.board = "mps2-an386", .libc = RIG_NO_LIBC, .flags = "-O3 -flto -Wl,--gc-sections"},
         {.board = "mps2-an500", .flags = "-ffunction-sections -fdata-sections -Wl,--gc-sections"},
-        {.board = "mps2-an505", .clang = true, .flags = "-flto -Wl,--gc-sections"},
+        {.board = "mps2-an505", .clang = true, .flags = "-Os -Wl,--gc-sections"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
         assert_boots(builds[i]);
