@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define ERROR_WIDTH 6
-#define ROOM_FOR_NAMES 30 /* on a terminal, before the columns that can be done without */
+#define ROOM_FOR_NAMES 26 /* on a terminal, before the columns that can be done without */
 #define WIDEST_BAR 20
 #define NARROWEST_BAR 6
 #define WIDEST_PLACE 32

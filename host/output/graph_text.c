@@ -241,7 +241,7 @@ static void append_titles(const Page *page)
     text_right(page->out, "self", SUMMARY_SHARE_WIDTH);
     text_right(page->out, summary_time_title(page->flat), SUMMARY_TIME_WIDTH);
     text_right(page->out, "calls", page->calls_width);
-    g_string_append(page->out, "  function, <- callers, -> callees");
+    text_fitted(page->out, page->style, "  function, <- caller, -> callee", 0);
     end_entry_line(page);
 }
 

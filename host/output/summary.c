@@ -234,7 +234,7 @@ void summary_name(GString *out, const TextStyle *style, const Flat *flat, const 
     g_autofree char *described = row->kind == FLAT_BLOCKED ? blocked_label(flat, row) : NULL;
     bool lacks_lines =
         flat->grain == FLAT_BY_FILE && row->file != NULL && row->source == PROGRAM_NONE;
-    note = row->kind == FLAT_INLINED ? " (inlined)" : lacks_lines ? " (code without lines)" : note;
+    note = row->kind == FLAT_INLINED ? " (inlined)" : lacks_lines ? " (no lines)" : note;
     if (lost) {
         text_colour(out, style, TEXT_WARNING);
     }

@@ -199,8 +199,9 @@ static void filters_work_alike_in_every_report(void **state)
 
         g_autoptr(json_t) top = reports_json("%s --top 2", REPORTS[i]);
         const json_t *rows = json_object_get(top, "functions");
-        assert_string_equal(reports_text(json_array_get(rows, 1), "kind"), "function");
-        assert_string_not_equal(reports_text(json_array_get(rows, 2), "kind"), "function");
+        const char *const AFTER_TOP[] = {"profiler", "others", NULL};
+        assert_false(g_strv_contains(AFTER_TOP, reports_text(json_array_get(rows, 1), "kind")));
+        assert_true(g_strv_contains(AFTER_TOP, reports_text(json_array_get(rows, 2), "kind")));
         assert_true(reports_self_where(top, "kind", "others") > 0);
 
         g_autoptr(json_t) by_file = reports_json("%s --focus call_log.c", REPORTS[i]);

@@ -63,7 +63,7 @@ static void colour_bars_and_limits_are_for_terminals_only(void **state)
     g_autofree char *flat = on_terminal(80, "", "flat --by line");
     assert_contains(flat, "\xe2\x96\x88");
     assert_contains(flat, "...");
-    assert_contains(flat, "_its_end");
+    assert_contains(flat, "its_end");
     assert_contains(flat, "--top 0 for all");
     g_autofree char *all = on_terminal(80, "LC_ALL=C", "flat --top 0");
     assert_contains(all, "#");
