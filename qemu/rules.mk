@@ -1,14 +1,20 @@
 # The rig: the instruction counter, the simulated debug port and the demo. See docs/rig.md.
 
-RIG_TOOLS := $(BUILD)/qemu/counter.so
+RIG_TOOLS := $(BUILD)/qemu/counter.so $(BUILD)/qemu/probe
 RIG_LIBS := $(shell pkg-config --silence-errors --libs gio-2.0 libelf jansson)
 MACHINE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard qemu/machine/*.c))
+DEBUG_PORT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard qemu/debug_port/*.c))
 
-$(BUILD)/obj/qemu/%.o: HOST_FLAGS += -Iqemu -DSOURCE_ROOT='"$(CURDIR)"' -fPIC
+$(BUILD)/obj/qemu/%.o: HOST_FLAGS += $(TEST_FLAGS) -fPIC
 
 $(BUILD)/qemu/%.so: $(BUILD)/obj/qemu/%.o
 	@mkdir -p $(@D)
 	@$(CC) -shared $(CFLAGS) $< $(RIG_LIBS) -o $@
+
+$(BUILD)/qemu/probe: $(DEBUG_PORT_OBJECTS) $(MACHINE_OBJECTS) $(BUILD)/obj/host/model/error.o \
+		$(BUILD)/qemu/stall.so
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(RIG_LIBS) -o $@
 
 # Tests start QEMU with the same code as the debug port does.
 $(BUILD)/libsupport.a: $(MACHINE_OBJECTS)

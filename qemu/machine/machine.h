@@ -6,9 +6,6 @@
 #include "machine/board.h"
 #include "machine/monitor.h"
 
-/* The channels below take the file descriptors from 3 up to this one. */
-#define MACHINE_FIRST_FREE_FD 6
-
 typedef struct {
     GSubprocess *process;
     Channel *qtest;
@@ -23,7 +20,8 @@ typedef struct {
     const char *const *arguments; /* more for QEMU, up to a NULL */
 } MachineSetup;
 
-/* The core waits at its reset vector for gdb_stub_continue(). The launcher is used up. */
+/* The core waits at its reset vector for gdb_stub_continue(). Uses up the launcher, and gives
+ * QEMU the file descriptors 3 to 5. */
 Machine *machine_start(const MachineSetup *setup, GSubprocessLauncher *launcher, GError **error);
 
 void machine_free(Machine *machine);
