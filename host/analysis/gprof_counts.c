@@ -4,16 +4,14 @@
 static void add_count(const Program *program, GArray *counts, uint32_t function, uint64_t address,
                       uint64_t count)
 {
-    const ProgramLine *line = program_line_of(program, address);
-    GprofCount added = {address, count, function, line != NULL ? line->source : PROGRAM_NONE,
-                        line != NULL ? line->line : 0};
+    GprofCount added = {program_place(program, address), count, function};
     g_array_append_val(counts, added);
 }
 
 static gint compare_counts(gconstpointer left, gconstpointer right)
 {
-    const GprofCount *a = left;
-    const GprofCount *b = right;
+    const ProgramLine *a = &((const GprofCount *)left)->place;
+    const ProgramLine *b = &((const GprofCount *)right)->place;
     if (a->source != b->source) {
         return a->source < b->source ? -1 : 1;
     }
@@ -30,7 +28,7 @@ static void merge(GArray *counts)
     GprofCount *all = (GprofCount *)(void *)counts->data;
     guint kept = 0;
     for (guint i = 0; i < counts->len; i++) {
-        if (kept > 0 && all[kept - 1].address == all[i].address) {
+        if (kept > 0 && all[kept - 1].place.address == all[i].place.address) {
             all[kept - 1].count = profile_add(all[kept - 1].count, all[i].count);
         } else {
             all[kept++] = all[i];

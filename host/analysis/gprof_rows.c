@@ -23,7 +23,7 @@ static void add_function(const GprofWork *work, uint32_t id, double self, GArray
 {
     const FlatRow *function = flat_row(work->report->flat, id);
     if (is_listed(work, id, self)) {
-        GprofRow row = {.id = id, .name = function->name, .address = function->start, .self = self};
+        GprofRow row = {id, function->name, flat_place(work->report->flat, id), .self = self};
         add_calls(work, &row);
         g_array_append_val(rows, row);
     }
@@ -44,9 +44,8 @@ static void add_functions(const GprofWork *work, GArray *rows)
 static bool is_first_line(const Program *program, const FlatRow *line)
 {
     uint64_t start = program_function(program, line->function)->start;
-    const ProgramLine *first = program_line_of(program, start);
-    return first != NULL ? first->source == line->source && first->line == line->line
-                         : line->line == 0;
+    ProgramLine first = program_place(program, start);
+    return first.source == line->source && first.line == line->line;
 }
 
 /* A function's calls go on its first line, which gets a row even if it has no samples. */
@@ -60,7 +59,8 @@ static void add_lines(const GprofWork *work, GArray *rows)
     g_autofree bool *has_first_line = g_new0(bool, flat->rows->len);
     for (uint32_t i = 0; i < lines->rows->len; i++) {
         const FlatRow *line = flat_row(lines, i);
-        GprofRow row = {PROGRAM_NONE, line->name, line->start, .self = line->self};
+        GprofRow row = {
+            PROGRAM_NONE, line->name, {line->start, line->source, line->line}, .self = line->self};
         if (line->function != PROGRAM_NONE) {
             row.id = work->owners[line->function];
             row.name = flat_row(flat, row.id)->name;
@@ -96,7 +96,8 @@ void gprof_find_rows(const GprofWork *work)
     g_array_set_size(ranks, rows->len);
     for (guint i = 0; i < rows->len; i++) {
         const GprofRow *row = &g_array_index(rows, GprofRow, i);
-        g_array_index(ranks, Rank, i) = (Rank){row->self, ~row->calls, row->name, i};
+        const char *name = report->by_line ? NULL : row->name;
+        g_array_index(ranks, Rank, i) = (Rank){row->self, ~row->calls, name, i};
         report->flat_total += row->self;
     }
     g_autoptr(GArray) order = rank_order(ranks);

@@ -22,10 +22,9 @@ static bool share_line(const Program *program, const GprofSite *a, const GprofSi
     if (a->arc != b->arc) {
         return false;
     }
-    const ProgramLine *first = program_line_of(program, a->address);
-    const ProgramLine *second = program_line_of(program, b->address);
-    return first == second || (first != NULL && second != NULL && first->line == second->line &&
-                               first->source == second->source);
+    ProgramLine first = program_place(program, a->address);
+    ProgramLine second = program_place(program, b->address);
+    return first.source == second.source && first.line == second.line;
 }
 
 /* A call that reached its callee through a tail call has no arc from its own function, and so no

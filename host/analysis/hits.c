@@ -1,7 +1,6 @@
 #include "analysis/hits.h"
 
 #include "model/sort.h"
-#include "model/spans.h"
 
 #include <inttypes.h>
 
@@ -55,7 +54,7 @@ uint32_t hits_append_row(Flat *flat, FlatKind kind, const char *name, double sel
 static ProgramSpan span_at(Walk *walk, uint64_t address)
 {
     if (address < walk->span.start || address >= walk->span.end) {
-        walk->span = spans_at(walk->flat->program->spans, address);
+        walk->span = program_span_at(walk->flat->program, address);
     }
     return walk->span;
 }
@@ -101,9 +100,9 @@ static void emit_bucket(Walk *walk, uint64_t start, uint64_t end, double count)
 static void emit_histogram(Walk *walk, const ProfileHistogram *histogram)
 {
     for (size_t i = 0; i < histogram->size; i++) {
-        if (histogram->counts[i] != 0) {
+        if (profile_count(histogram, i) != 0) {
             ProgramSpan bucket = profile_bucket(histogram, i, walk->flat->program);
-            emit_bucket(walk, bucket.start, bucket.end, (double)histogram->counts[i]);
+            emit_bucket(walk, bucket.start, bucket.end, (double)profile_count(histogram, i));
         }
     }
 }

@@ -58,8 +58,8 @@ bool bsd_recognise(BytesReader reader, const Program *program)
 static void clear_negative(ProfileHistogram *histogram, size_t width)
 {
     for (size_t i = 0; i < histogram->size; i++) {
-        if (histogram->counts[i] >> (8 * width - 1) != 0) {
-            histogram->counts[i] = 0;
+        if (profile_count(histogram, i) >> (8 * width - 1) != 0) {
+            profile_widen(histogram)[i] = 0;
         }
     }
 }

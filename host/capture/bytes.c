@@ -74,10 +74,7 @@ static size_t shift_of_byte(size_t index, size_t width, bool big_endian)
 
 static inline uint64_t decode(const uint8_t *field, size_t width, bool big_endian)
 {
-    /* Compilers make each of these one load; they are most of the time of reading gmon.out. */
-    if (!big_endian && width == sizeof(uint16_t)) {
-        return (uint64_t)(field[0] | field[1] << 8);
-    }
+    /* Compilers make this one load, and it is most of the time of reading gmon.out. */
     if (!big_endian && width == sizeof(uint32_t)) {
         return field[0] | (uint32_t)field[1] << 8 | (uint32_t)field[2] << 16 |
                (uint32_t)field[3] << 24;
@@ -95,17 +92,19 @@ uint64_t bytes_uint(BytesReader *reader, size_t width)
     return field != NULL ? decode(field, width, reader->big_endian) : 0;
 }
 
-void bytes_uints(BytesReader *reader, size_t width, uint64_t *values, size_t count)
+uint16_t *bytes_u16s(BytesReader *reader, size_t count)
 {
-    if (!bytes_holds(reader, count, width)) {
+    if (!bytes_holds(reader, count, sizeof(uint16_t))) {
         overrun(reader);
-        return;
+        return NULL;
     }
-    const uint8_t *fields = bytes_take(reader, count * width);
-    bool big_endian = reader->big_endian;
-    for (size_t i = 0; i < count; i++) {
-        values[i] = decode(fields + i * width, width, big_endian);
+    size_t size = count * sizeof(uint16_t);
+    uint16_t *values = g_memdup2(bytes_take(reader, size), size);
+    bool foreign = reader->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN);
+    for (size_t i = 0; foreign && i < count; i++) {
+        values[i] = GUINT16_SWAP_LE_BE(values[i]);
     }
+    return values;
 }
 
 uint8_t bytes_u8(BytesReader *reader)

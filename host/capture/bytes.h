@@ -45,8 +45,8 @@ uint16_t bytes_u16(BytesReader *reader);
 uint32_t bytes_u32(BytesReader *reader);
 uint64_t bytes_u64(BytesReader *reader);
 
-/* Reads `count` fields of 1, 2, 4 or 8 bytes, much faster than one by one. */
-void bytes_uints(BytesReader *reader, size_t width, uint64_t *values, size_t count);
+/* A new array of `count` 16-bit fields; NULL if there are fewer. */
+uint16_t *bytes_u16s(BytesReader *reader, size_t count);
 
 /* Write and append the low `width` bytes of `value`. */
 void bytes_store(uint8_t *field, uint64_t value, size_t width, bool big_endian);

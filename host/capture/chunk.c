@@ -178,7 +178,7 @@ static void code_histogram(Codec *codec, void *item)
         histogram->counts = g_new0(uint64_t, size);
     }
     for (uint32_t i = 0; i < size; i++) {
-        codec_u64(codec, &histogram->counts[i]);
+        codec_u64(codec, &profile_widen(histogram)[i]);
     }
 }
 

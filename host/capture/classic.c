@@ -4,7 +4,6 @@
 #include "capture/gmon.h"
 #include "capture/mon.h"
 #include "model/error.h"
-#include "model/spans.h"
 
 /* Arcs that are checked against the program. A different build fails on nearly all of them. */
 #define ARCS_CHECKED 256
@@ -50,7 +49,7 @@ static bool histograms_fit(const Program *program, const GArray *histograms)
 {
     for (guint i = 0; i < histograms->len; i++) {
         const ProfileHistogram *histogram = &g_array_index(histograms, ProfileHistogram, i);
-        ProgramSpan span = spans_at(program->spans, histogram->low);
+        ProgramSpan span = program_span_at(program, histogram->low);
         if (span.index != PROGRAM_NONE || span.end < histogram->high) {
             return true;
         }

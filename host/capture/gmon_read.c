@@ -140,12 +140,13 @@ static void restore_samples_without_address(Profile *profile)
     for (guint i = 0; i < profile->histograms->len; i++) {
         ProfileHistogram *histogram = &g_array_index(profile->histograms, ProfileHistogram, i);
         if (histogram->low == GMON_BLOCKED) {
-            profile->blocked = profile_add(profile->blocked, histogram->counts[0]);
-            histogram->counts[0] = 0;
+            profile->blocked = profile_add(profile->blocked, profile_count(histogram, 0));
+            profile_widen(histogram)[0] = 0;
         } else if (histogram->low == GMON_OTHER_STATE) {
-            ProfileSample sample = {PROFILE_OTHER_SECURITY_STATE, .count = histogram->counts[0]};
+            ProfileSample sample = {PROFILE_OTHER_SECURITY_STATE,
+                                    .count = profile_count(histogram, 0)};
             g_array_append_val(profile->samples, sample);
-            histogram->counts[0] = 0;
+            profile_widen(histogram)[0] = 0;
         }
     }
 }

@@ -83,15 +83,15 @@ static void put_histogram(Writer *writer, const ProfileHistogram *histogram)
         g_byte_array_set_size(writer->out, start + (guint)(histogram->size * sizeof(uint16_t)));
         for (size_t i = 0; i < histogram->size; i++) {
             bytes_store(writer->out->data + start + i * sizeof(uint16_t),
-                        records_part(histogram->counts[i], UINT16_MAX, repeat), sizeof(uint16_t),
-                        writer->program->big_endian);
+                        records_part(profile_count(histogram, i), UINT16_MAX, repeat),
+                        sizeof(uint16_t), writer->program->big_endian);
         }
     }
 }
 
 static void put_lone_bucket(Writer *writer, uint64_t address, uint64_t count)
 {
-    put_histogram(writer, &(ProfileHistogram){address, address + CELL_BYTES, 1, &count});
+    put_histogram(writer, &(ProfileHistogram){address, address + CELL_BYTES, 1, &count, NULL});
 }
 
 static void add_cell(const Writer *writer, GArray *cells, uint64_t address, uint64_t count)
@@ -106,7 +106,7 @@ static void add_cell(const Writer *writer, GArray *cells, uint64_t address, uint
 static void spread_histogram(const Writer *writer, const ProfileHistogram *histogram, GArray *cells)
 {
     for (size_t i = 0; i < histogram->size; i++) {
-        uint64_t count = histogram->counts[i];
+        uint64_t count = profile_count(histogram, i);
         if (count == 0) {
             continue;
         }
@@ -164,7 +164,7 @@ static guint put_run(Writer *writer, const Cell *cells, guint available)
     for (guint i = 0; i < count; i++) {
         counts[(cells[i].address - low) / CELL_BYTES] = cells[i].count;
     }
-    put_histogram(writer, &(ProfileHistogram){low, high, size, counts});
+    put_histogram(writer, &(ProfileHistogram){low, high, size, counts, NULL});
     return count;
 }
 

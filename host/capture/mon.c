@@ -76,7 +76,7 @@ GBytes *mon_write(const Program *program, const Profile *profile)
         bytes_append_uint(out, arc->count, WORD, program->big_endian);
     }
     for (size_t i = 0; i < histogram->size; i++) {
-        bytes_append_uint(out, histogram->counts[i], sizeof(uint16_t), program->big_endian);
+        bytes_append_uint(out, profile_count(histogram, i), sizeof(uint16_t), program->big_endian);
     }
     return g_byte_array_free_to_bytes(out);
 }

@@ -25,7 +25,16 @@ bool records_read_histogram(BytesReader *reader, Profile *profile, uint64_t low,
                           "; take the profile again",
                           low, high);
     }
-    bytes_uints(reader, width, profile_histogram(profile, low, high, (size_t)size), (size_t)size);
+    if (width == sizeof(uint16_t)) {
+        ProfileHistogram histogram = {low, high, (size_t)size,
+                                      .narrow = bytes_u16s(reader, (size_t)size)};
+        g_array_append_val(profile->histograms, histogram);
+        return true;
+    }
+    uint64_t *counts = profile_histogram(profile, low, high, (size_t)size);
+    for (size_t i = 0; i < size; i++) {
+        counts[i] = bytes_uint(reader, width);
+    }
     return true;
 }
 
@@ -51,7 +60,7 @@ uint64_t records_largest_bucket(const ProfileHistogram *histogram)
 {
     uint64_t largest = 0;
     for (size_t i = 0; i < histogram->size; i++) {
-        largest = MAX(largest, histogram->counts[i]);
+        largest = MAX(largest, profile_count(histogram, i));
     }
     return largest;
 }

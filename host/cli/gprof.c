@@ -49,15 +49,15 @@ static void print_sources(GprofPage *page, const GprofReport *report, const GPtr
 {
     const GprofCount *counts = (const GprofCount *)(void *)report->annotations->data;
     guint total = report->annotations->len;
-    if (total == 0 || counts[0].source == PROGRAM_NONE) {
+    if (total == 0 || counts[0].place.source == PROGRAM_NONE) {
         print_note("there is no source to annotate: that takes a build with -g and -pg");
     }
-    for (guint first = 0, end = 0; first < total && counts[first].source != PROGRAM_NONE;
+    for (guint first = 0, end = 0; first < total && counts[first].place.source != PROGRAM_NONE;
          first = end) {
-        while (end < total && counts[end].source == counts[first].source) {
+        while (end < total && counts[end].place.source == counts[first].place.source) {
             end++;
         }
-        ListingFile *file = find_source(report->flat->program, counts[first].source, folders);
+        ListingFile *file = find_source(report->flat->program, counts[first].place.source, folders);
         if (file->state == LISTING_CURRENT) {
             gprof_text_source(page, file, &counts[first], end - first);
         } else {

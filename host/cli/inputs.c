@@ -13,31 +13,31 @@ static void release(gpointer bytes)
     g_bytes_unref(bytes);
 }
 
-/* Mapping a file reads none of it, so holding them all costs nothing. */
-static GPtrArray *open_files(char **paths, GError **error)
+static GBytes *open_file(const char *path, GError **error)
+{
+    return file_load(path, "name a profile, or take one with `fwprof pull`", error);
+}
+
+/* Looks at every file, but holds only the first capture and what cannot be opened twice: looking
+ * at a mapped file brings megabytes of it into memory. `capture` is the count if there is none. */
+static GPtrArray *survey_files(char **paths, guint *capture, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(release);
-    for (; *paths != NULL; paths++) {
-        GBytes *bytes = file_load(*paths, "name a profile, or take one with `fwprof pull`", error);
+    for (*capture = 0; *paths != NULL; paths++) {
+        g_autoptr(GBytes) bytes = open_file(*paths, error);
         if (bytes == NULL) {
             return NULL;
         }
-        g_ptr_array_add(files, bytes);
         if (input_is_elf(bytes)) {
             model_fail(error, "%s is an ELF file, not a profile; put --elf before it", *paths);
             return NULL;
         }
+        *capture += *capture == files->len && !capture_recognise(bytes);
+        bool held = files->len == 0 || *capture == files->len ||
+                    !g_file_test(*paths, G_FILE_TEST_IS_REGULAR);
+        g_ptr_array_add(files, held ? g_steal_pointer(&bytes) : NULL);
     }
     return g_steal_pointer(&files);
-}
-
-static guint first_capture(const GPtrArray *files)
-{
-    guint index = 0;
-    while (index < files->len && !capture_recognise(g_ptr_array_index(files, index))) {
-        index++;
-    }
-    return index;
 }
 
 static Profile *sum_files(char **paths, GPtrArray *files, Program *program, Program *elf,
@@ -46,6 +46,9 @@ static Profile *sum_files(char **paths, GPtrArray *files, Program *program, Prog
     g_autoptr(Sum) sum = sum_new();
     for (guint i = 0; i < files->len; i++) {
         g_autoptr(GBytes) bytes = g_steal_pointer(&g_ptr_array_index(files, i));
+        if (bytes == NULL && (bytes = open_file(paths[i], error)) == NULL) {
+            return NULL;
+        }
         Profile *profile = input_read(bytes, program, elf, error);
         if (profile == NULL || !sum_add(sum, profile, error)) {
             g_prefix_error(error, "%s: ", paths[i]);
@@ -59,11 +62,11 @@ Inputs *inputs_load(const char *elf_path, char **paths, ProgramDetails details, 
 {
     char *defaults[] = {INPUTS_DEFAULT, NULL};
     paths = paths[0] != NULL ? paths : defaults;
-    g_autoptr(GPtrArray) files = open_files(paths, error);
+    guint capture = 0;
+    g_autoptr(GPtrArray) files = survey_files(paths, &capture, error);
     if (files == NULL) {
         return NULL;
     }
-    guint capture = first_capture(files);
     bool captured = capture < files->len;
     if (!captured && elf_path == NULL) {
         model_fail(error, "%s is %s", paths[0],

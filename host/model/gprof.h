@@ -8,7 +8,7 @@
 typedef struct {
     uint32_t id;      /* the function's row in GprofReport.flat; PROGRAM_NONE for other rows */
     const char *name; /* what to call a row that has no id */
-    uint64_t address;
+    ProgramLine place;
     double self;
     uint64_t calls; /* by line, on the function's first line only */
     double self_per_call;
@@ -24,11 +24,9 @@ typedef struct {
 
 /* How often a function was entered, or a basic block ran. */
 typedef struct {
-    uint64_t address;
+    ProgramLine place;
     uint64_t count;
     uint32_t function;
-    uint32_t source; /* may be PROGRAM_NONE */
-    uint32_t line;
 } GprofCount;
 
 /* Functions and cycles each have an entry in the call graph. A function's is known by its row's

@@ -3,6 +3,7 @@
 static void clear_histogram(gpointer histogram)
 {
     g_free(((ProfileHistogram *)histogram)->counts);
+    g_free(((ProfileHistogram *)histogram)->narrow);
 }
 
 Profile *profile_new(void)
@@ -31,28 +32,41 @@ void profile_free(Profile *profile)
 
 uint64_t *profile_histogram(Profile *profile, uint64_t low, uint64_t high, size_t size)
 {
-    ProfileHistogram histogram = {low, high, size, g_new0(uint64_t, size)};
+    ProfileHistogram histogram = {low, high, size, g_new0(uint64_t, size), NULL};
     g_array_append_val(profile->histograms, histogram);
     return histogram.counts;
 }
 
+uint64_t *profile_widen(ProfileHistogram *histogram)
+{
+    if (histogram->narrow != NULL) {
+        histogram->counts = g_new(uint64_t, histogram->size);
+        for (size_t i = 0; i < histogram->size; i++) {
+            histogram->counts[i] = histogram->narrow[i];
+        }
+        g_clear_pointer(&histogram->narrow, g_free);
+    }
+    return histogram->counts;
+}
+
 /* Samplers round an address's bucket down, so a bucket's first address is rounded up. That matters
  * in OpenOCD's files, whose buckets are a hair over 2 bytes wide. */
-static uint64_t bucket_start(const ProfileHistogram *histogram, size_t bucket, bool even)
+static uint64_t bucket_start(const ProfileHistogram *histogram, size_t bucket, uint64_t width,
+                             bool even)
 {
-    uint64_t range = histogram->high - histogram->low;
-    uint64_t width = range / histogram->size;
-    uint64_t spare = range % histogram->size;
+    uint64_t spare = histogram->high - histogram->low - width * histogram->size;
     uint64_t start = histogram->low + width * bucket +
                      (spare != 0 ? (spare * bucket + histogram->size - 1) / histogram->size : 0);
-    return MIN(start + (even && width >= 2 && start < UINT64_MAX ? start % 2 : 0), UINT64_MAX - 1);
+    return MIN(start + (even && start < UINT64_MAX ? start % 2 : 0), UINT64_MAX - 1);
 }
 
 ProgramSpan profile_bucket(const ProfileHistogram *histogram, size_t bucket, const Program *program)
 {
-    bool even = program->machine == PROGRAM_MACHINE_ARM; /* as its instructions' addresses are */
-    uint64_t start = bucket_start(histogram, bucket, even);
-    return (ProgramSpan){start, MAX(bucket_start(histogram, bucket + 1, even), start + 1), 0};
+    uint64_t width = (histogram->high - histogram->low) / histogram->size;
+    bool even = program->machine == PROGRAM_MACHINE_ARM && width >= 2; /* as its instructions are */
+    uint64_t start = bucket_start(histogram, bucket, width, even);
+    return (ProgramSpan){start, MAX(bucket_start(histogram, bucket + 1, width, even), start + 1),
+                         0};
 }
 
 uint64_t profile_sample_count(const Profile *profile)
@@ -65,7 +79,7 @@ uint64_t profile_sample_count(const Profile *profile)
         const ProfileHistogram *histogram =
             &g_array_index(profile->histograms, ProfileHistogram, i);
         for (size_t bucket = 0; bucket < histogram->size; bucket++) {
-            total = profile_add(total, histogram->counts[bucket]);
+            total = profile_add(total, profile_count(histogram, bucket));
         }
     }
     return total;

@@ -40,7 +40,11 @@ typedef struct {
     uint64_t low;
     uint64_t high;
     size_t size; /* the number of buckets */
+    /* One of these is NULL: read through profile_count(), and write through profile_widen(). A
+     * file's 16-bit counts stay so, since widening a million of them is most of the time of a sum.
+     */
     uint64_t *counts;
+    uint16_t *narrow;
 } ProfileHistogram;
 
 /* How often a basic block ran. */
@@ -83,6 +87,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
 /* Adds a histogram of `size` empty buckets, and returns them. */
 uint64_t *profile_histogram(Profile *profile, uint64_t low, uint64_t high, size_t size);
+
+static inline uint64_t profile_count(const ProfileHistogram *histogram, size_t bucket)
+{
+    return histogram->narrow != NULL ? histogram->narrow[bucket] : histogram->counts[bucket];
+}
+
+/* The buckets, as `counts`. */
+uint64_t *profile_widen(ProfileHistogram *histogram);
 
 /* The addresses whose samples go to a bucket; never empty. */
 ProgramSpan profile_bucket(const ProfileHistogram *histogram, size_t bucket,

@@ -6,6 +6,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+struct ProgramGuides {
+    SortGuide spans;
+    SortGuide calls;
+    SortGuide lines;
+};
+
 Program *program_new(GBytes *storage)
 {
     Program *program = g_new0(Program, 1);
@@ -19,6 +25,7 @@ Program *program_new(GBytes *storage)
     program->sources = g_array_new(FALSE, FALSE, sizeof(ProgramSource));
     program->inlines = g_array_new(FALSE, FALSE, sizeof(ProgramInline));
     program->inline_spans = g_array_new(FALSE, FALSE, sizeof(ProgramSpan));
+    program->guides = g_new0(struct ProgramGuides, 1);
     program->strings = g_string_chunk_new(4096);
     program->storage = storage != NULL ? g_bytes_ref(storage) : NULL;
     return program;
@@ -36,6 +43,10 @@ void program_free(Program *program)
     g_array_unref(program->sources);
     g_array_unref(program->inlines);
     g_array_unref(program->inline_spans);
+    sort_guide_clear(&program->guides->spans);
+    sort_guide_clear(&program->guides->calls);
+    sort_guide_clear(&program->guides->lines);
+    g_free(program->guides);
     g_string_chunk_free(program->strings);
     g_bytes_unref(program->storage);
     g_bytes_unref(program->build_id);
@@ -123,9 +134,15 @@ void program_index(Program *program)
     }
 }
 
+ProgramSpan program_span_at(const Program *program, uint64_t address)
+{
+    guint before = sort_count_guided(program->spans, &program->guides->spans, address);
+    return spans_after(program->spans, before, address);
+}
+
 uint32_t program_function_at(const Program *program, uint64_t address)
 {
-    return spans_at(program->spans, address).index;
+    return program_span_at(program, address).index;
 }
 
 const ProgramSymbol *program_symbol(const Program *program, const char *name)
@@ -190,22 +207,26 @@ bool program_is_read_only(const Program *program, uint64_t address, uint64_t siz
 ProgramSpan program_line_at(const Program *program, uint64_t address)
 {
     const ProgramLine *lines = (const ProgramLine *)(void *)program->lines->data;
-    guint before = sort_count_up_to(program->lines, address);
+    guint before = sort_count_guided(program->lines, &program->guides->lines, address);
     bool known = before > 0 && lines[before - 1].source != PROGRAM_NONE;
     return (ProgramSpan){.start = before > 0 ? lines[before - 1].address : 0,
                          .end = before < program->lines->len ? lines[before].address : UINT64_MAX,
                          .index = known ? before - 1 : PROGRAM_NONE};
 }
 
-const ProgramLine *program_line_of(const Program *program, uint64_t address)
+ProgramLine program_place(const Program *program, uint64_t address)
 {
     uint32_t index = program_line_at(program, address).index;
-    return index != PROGRAM_NONE ? &g_array_index(program->lines, ProgramLine, index) : NULL;
+    if (index == PROGRAM_NONE) {
+        return (ProgramLine){address, PROGRAM_NONE, 0};
+    }
+    const ProgramLine *line = &g_array_index(program->lines, ProgramLine, index);
+    return (ProgramLine){address, line->source, line->line};
 }
 
 const ProgramCall *program_call_at(const Program *program, uint64_t address)
 {
-    guint before = sort_count_up_to(program->calls, address);
+    guint before = sort_count_guided(program->calls, &program->guides->calls, address);
     if (before == 0) {
         return NULL;
     }
@@ -215,7 +236,8 @@ const ProgramCall *program_call_at(const Program *program, uint64_t address)
 
 guint program_first_call(const Program *program, uint64_t address)
 {
-    return address > 0 ? sort_count_up_to(program->calls, address - 1) : 0;
+    return address > 0 ? sort_count_guided(program->calls, &program->guides->calls, address - 1)
+                       : 0;
 }
 
 bool program_has_hooks(const Program *program)

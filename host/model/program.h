@@ -111,7 +111,8 @@ typedef struct {
     GArray *inlines;      /* ProgramInline */
     GArray *inline_spans; /* ProgramSpan into `inlines`: the innermost one; disjoint */
 
-    GStringChunk *strings; /* with `storage`, owns every string and region above */
+    struct ProgramGuides *guides; /* speed up searches by address, and are built as those need */
+    GStringChunk *strings;        /* with `storage`, owns every string and region above */
     GBytes *storage;
 } Program;
 
@@ -135,6 +136,9 @@ static inline ProgramSource *program_source(const Program *program, uint32_t ind
     return &g_array_index(program->sources, ProgramSource, index);
 }
 
+/* The part of a function that holds `address`; or else the gap that does, with no index. */
+ProgramSpan program_span_at(const Program *program, uint64_t address);
+
 /* The index of the function whose extent holds `address`, or PROGRAM_NONE. */
 uint32_t program_function_at(const Program *program, uint64_t address);
 
@@ -154,8 +158,8 @@ bool program_is_read_only(const Program *program, uint64_t address, uint64_t siz
  * PROGRAM_NONE where no line is known. */
 ProgramSpan program_line_at(const Program *program, uint64_t address);
 
-/* The source line of `address`, or NULL. */
-const ProgramLine *program_line_of(const Program *program, uint64_t address);
+/* `address` with its source and line, which are PROGRAM_NONE and 0 if they are unknown. */
+ProgramLine program_place(const Program *program, uint64_t address);
 
 /* The call instruction that `address` is part of, or NULL. */
 const ProgramCall *program_call_at(const Program *program, uint64_t address);

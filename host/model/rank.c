@@ -9,7 +9,7 @@ static gint compare_names(gconstpointer left, gconstpointer right, gpointer rank
 {
     const char *a = ((const Rank *)ranks)[((const SortEntry *)left)->index].name;
     const char *b = ((const Rank *)ranks)[((const SortEntry *)right)->index].name;
-    return a == b ? 0 : strcmp(a, b);
+    return strcmp(a, b);
 }
 
 static bool ties(const Rank *a, const Rank *b)
@@ -33,7 +33,7 @@ GArray *rank_order(const GArray *ranks)
     sort_by_key(sorted);
     for (guint first = 0, end = 1; end <= count; end++) {
         if (end == count || !ties(&all[entries[first].index], &all[entries[end].index])) {
-            if (end - first > 1) {
+            if (end - first > 1 && all[entries[first].index].name != NULL) {
                 g_qsort_with_data(entries + first, (gint)(end - first), sizeof *entries,
                                   compare_names, ranks->data);
             }

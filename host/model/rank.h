@@ -8,7 +8,7 @@
 typedef struct {
     double time;      /* most first; not negative */
     uint64_t tie;     /* then least first */
-    const char *name; /* then in byte order */
+    const char *name; /* then in byte order, unless all are NULL */
     uint32_t id;
 } Rank;
 

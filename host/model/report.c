@@ -39,6 +39,13 @@ void flat_free(Flat *flat)
     g_free(flat);
 }
 
+ProgramLine flat_place(const Flat *flat, uint32_t id)
+{
+    const FlatRow *row = flat_row(flat, id);
+    return row->function != PROGRAM_NONE ? program_place(flat->program, row->start)
+                                         : (ProgramLine){row->start, PROGRAM_NONE, 0};
+}
+
 double flat_error(const Flat *flat, const FlatRow *row)
 {
     if (flat->samples == 0) {
@@ -56,6 +63,44 @@ void graph_free(Graph *graph)
     g_array_unref(graph->cycles);
     g_free(graph->members);
     g_free(graph);
+}
+
+static const GraphNode *node_ahead(const Graph *graph, const GArray *ids, guint position)
+{
+    uint32_t id = position < ids->len ? g_array_index(ids, uint32_t, position) : PROGRAM_NONE;
+    return id < graph->flat->rows->len ? &graph->nodes[id] : NULL;
+}
+
+static void prefetch_row(const Graph *graph, uint32_t id)
+{
+    __builtin_prefetch(&graph->nodes[id]);
+    __builtin_prefetch(&flat_row(graph->flat, id)->name);
+    __builtin_prefetch(&flat_row(graph->flat, id)->kind);
+}
+
+/* Each step follows pointers that the one before it fetched, one entry earlier. */
+void graph_prefetch(const Graph *graph, const GArray *ids, guint position)
+{
+    const GraphNode *node = node_ahead(graph, ids, position + 4);
+    if (node != NULL) {
+        prefetch_row(graph, (uint32_t)(node - graph->nodes));
+    }
+    node = node_ahead(graph, ids, position + 3);
+    for (uint32_t i = 0; node != NULL && i <= node->callee_count && graph->arcs->len > 0; i++) {
+        __builtin_prefetch(&graph->callers[node->first_caller]);
+        __builtin_prefetch(graph_arc(graph, node->first_callee + i));
+    }
+    node = node_ahead(graph, ids, position + 2);
+    for (uint32_t i = 0; node != NULL && i < node->caller_count; i++) {
+        __builtin_prefetch(graph_arc(graph, graph->callers[node->first_caller + i]));
+    }
+    node = node_ahead(graph, ids, position + 1);
+    for (uint32_t i = 0; node != NULL && i < node->caller_count; i++) {
+        prefetch_row(graph, graph_arc(graph, graph->callers[node->first_caller + i])->caller);
+    }
+    for (uint32_t i = 0; node != NULL && i < node->callee_count; i++) {
+        prefetch_row(graph, graph_arc(graph, node->first_callee + i)->callee);
+    }
 }
 
 void selection_free(Selection *selection)

@@ -66,6 +66,9 @@ static inline FlatRow *flat_row(const Flat *flat, uint32_t id)
     return &g_array_index(flat->rows, FlatRow, id);
 }
 
+/* Where a row's code starts, in the source too if that is known. */
+ProgramLine flat_place(const Flat *flat, uint32_t id);
+
 /* Half the width of the 95% interval around the row's `self`. */
 double flat_error(const Flat *flat, const FlatRow *row);
 
@@ -144,6 +147,11 @@ static inline bool graph_is_recursive(const Graph *graph, const GraphArc *arc)
     return arc->caller == arc->callee ||
            (cycle != PROGRAM_NONE && cycle == graph->nodes[arc->callee].cycle);
 }
+
+/* A report goes through a graph by time, and would mostly wait for memory. This fetches what the
+ * ids soon after `position` will need; `ids` holds uint32_t, and those of no row are passed over.
+ */
+void graph_prefetch(const Graph *graph, const GArray *ids, guint position);
 
 /* The rows that a report shows, in order, and what the filters left out. */
 typedef struct {

@@ -5,6 +5,8 @@
 
 #define DIGIT_BITS 11
 #define DIGITS (1U << DIGIT_BITS)
+#define ELEMENTS_A_PAGE 2
+#define SHORTEST_GUIDED 64
 
 static size_t element_size(const GArray *array)
 {
@@ -43,19 +45,12 @@ static void distribute(const SortEntry *from, SortEntry *to, guint count, unsign
     }
 }
 
-/* Follows each cycle of the permutation, so that a large array is not held twice. */
-static void permute(GArray *array, SortEntry *order)
+static void permute(GArray *array, const SortEntry *order)
 {
     size_t size = element_size(array);
-    g_autofree char *held = g_malloc(size);
-    for (guint first = 0; first < array->len; first++) {
-        memcpy(held, array->data + first * size, size);
-        for (guint to = first; order[to].index != to;) {
-            guint from = order[to].index;
-            memcpy(array->data + to * size, from == first ? held : array->data + from * size, size);
-            order[to].index = to;
-            to = from;
-        }
+    g_autofree char *unsorted = g_memdup2(array->data, array->len * size);
+    for (guint i = 0; i < array->len; i++) {
+        memcpy(array->data + i * size, unsorted + order[i].index * size, size);
     }
 }
 
@@ -87,18 +82,70 @@ void sort_by_key(GArray *array)
     permute(array, from);
 }
 
+/* The answer is known to be from `first` to `end`. */
+static guint count_between(const char *data, size_t size, guint first, guint end, uint64_t key)
+{
+    if (first == end) {
+        return first;
+    }
+    for (guint length = end - first; length > 1; length -= length / 2) {
+        guint middle = first + length / 2;
+        first = key_at(data, size, middle) <= key ? middle : first;
+    }
+    return first + (key_at(data, size, first) <= key);
+}
+
 guint sort_count_up_to(const GArray *array, uint64_t key)
 {
-    if (array->len == 0) {
-        return 0;
-    }
+    return count_between(array->data, element_size(array), 0, array->len, key);
+}
+
+void sort_guide_clear(SortGuide *guide)
+{
+    g_free(guide->firsts);
+    *guide = (SortGuide){0};
+}
+
+/* Pages are sized for the middle half of the keys, so that a few in a distant region, such as
+ * functions in RAM, do not coarsen them. */
+static void build_guide(const GArray *array, SortGuide *guide)
+{
     size_t size = element_size(array);
-    guint first = 0;
-    for (guint length = array->len; length > 1; length -= length / 2) {
-        guint middle = first + length / 2;
-        first = key_at(array->data, size, middle) <= key ? middle : first;
+    uint64_t low = key_at(array->data, size, array->len / 4);
+    uint64_t middle_half = key_at(array->data, size, array->len - 1 - array->len / 4) - low;
+    sort_guide_clear(guide);
+    guide->pages = array->len / ELEMENTS_A_PAGE * 2;
+    guide->base = low - MIN(low, middle_half);
+    while (middle_half >> guide->shift >= guide->pages / 4) {
+        guide->shift++;
     }
-    return first + (key_at(array->data, size, first) <= key);
+    guide->firsts = g_new(guint, guide->pages + 1);
+    for (guint page = 0, at = 0; page <= guide->pages; page++) {
+        uint64_t start = guide->base + ((uint64_t)page << guide->shift);
+        while (at < array->len && key_at(array->data, size, at) < start) {
+            at++;
+        }
+        guide->firsts[page] = at;
+    }
+}
+
+guint sort_count_guided(const GArray *array, SortGuide *guide, uint64_t key)
+{
+    size_t size = element_size(array);
+    uint64_t page = (key - guide->base) >> guide->shift;
+    if (page < guide->pages) {
+        guint first = guide->firsts[page];
+        guint end = guide->firsts[page + 1];
+        if (end <= array->len && (first == 0 || key_at(array->data, size, first - 1) <= key) &&
+            (end == array->len || key_at(array->data, size, end) > key)) {
+            return count_between(array->data, size, first, end, key);
+        }
+    }
+    /* Building takes a pass over the array, which this many slow searches have paid for. */
+    if (array->len >= SHORTEST_GUIDED && ++guide->misses > array->len / 32) {
+        build_guide(array, guide);
+    }
+    return count_between(array->data, size, 0, array->len, key);
 }
 
 uint64_t sort_key_descending(double value)

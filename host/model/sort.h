@@ -18,6 +18,22 @@ void sort_by_key(GArray *array);
 /* How many elements of a sorted array have a key of at most `key`. */
 guint sort_count_up_to(const GArray *array, uint64_t key);
 
+/* Where in a sorted array each page of keys begins. Starts zeroed, and follows the array if that
+ * changes. */
+typedef struct {
+    guint *firsts; /* by page, and one more */
+    guint pages;
+    uint64_t base;
+    unsigned shift;
+    guint misses; /* since it was built */
+} SortGuide;
+
+void sort_guide_clear(SortGuide *guide);
+
+/* As sort_count_up_to(), but touching a few elements and not some twenty, for an array that is
+ * searched often. */
+guint sort_count_guided(const GArray *array, SortGuide *guide, uint64_t key);
+
 /* A key that puts larger values first. `value` is not negative. */
 uint64_t sort_key_descending(double value);
 

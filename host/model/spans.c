@@ -4,8 +4,12 @@
 
 ProgramSpan spans_at(const GArray *spans, uint64_t address)
 {
+    return spans_after(spans, sort_count_up_to(spans, address), address);
+}
+
+ProgramSpan spans_after(const GArray *spans, guint before, uint64_t address)
+{
     const ProgramSpan *all = (const ProgramSpan *)(void *)spans->data;
-    guint before = sort_count_up_to(spans, address);
     if (before > 0 && address < all[before - 1].end) {
         return all[before - 1];
     }

@@ -89,10 +89,10 @@ static TallyKey histogram_key(const void *item)
 
 static void add_histogram(void *total, void *item)
 {
-    uint64_t *into = ((ProfileHistogram *)total)->counts;
-    const ProfileHistogram *histogram = item;
-    for (size_t i = 0, size = histogram->size; i < size; i++) {
-        into[i] = profile_add(into[i], histogram->counts[i]);
+    uint64_t *into = profile_widen(total);
+    const ProfileHistogram histogram = *(const ProfileHistogram *)item;
+    for (size_t i = 0; i < histogram.size; i++) {
+        into[i] = profile_add(into[i], profile_count(&histogram, i));
     }
 }
 
@@ -213,7 +213,7 @@ static void scale_profile(Scaler *scaler, Profile *profile)
     for (guint i = 0; i < profile->histograms->len; i++) {
         ProfileHistogram *histogram = &g_array_index(profile->histograms, ProfileHistogram, i);
         for (size_t bucket = 0; bucket < histogram->size; bucket++) {
-            scale(scaler, &histogram->counts[bucket]);
+            scale(scaler, &profile_widen(histogram)[bucket]);
         }
     }
     scale(scaler, &profile->blocked);

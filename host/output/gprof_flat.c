@@ -73,7 +73,7 @@ static void append_row(GprofPage *page, const GprofRow *row, double cumulative, 
     if (row->id == PROGRAM_NONE) {
         text_escaped(out, row->name);
     } else {
-        gprof_page_name(page, out, row->id, row->address);
+        gprof_page_name_at(page, out, row->id, row->place);
         if (bsd) {
             gprof_page_tag(page, out, row->id, true);
         }

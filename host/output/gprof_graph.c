@@ -130,7 +130,7 @@ static void end_with_name(const Printer *printer, uint32_t id)
 static void end_with_place(const Printer *printer, uint32_t id, uint64_t address, bool linked)
 {
     GprofPage *page = printer->page;
-    gprof_page_name(page, page->out, id, address);
+    gprof_page_name_at(page, page->out, id, program_place(printer->graph->flat->program, address));
     gprof_page_tag(page, page->out, id, linked);
     gprof_page_end_line(page);
 }
@@ -299,7 +299,7 @@ static void prepare_names(Printer *printer)
     const Flat *flat = printer->graph->flat;
     for (uint32_t id = 0; id < flat->rows->len; id++) {
         if (page->report->number[id] != 0) {
-            gprof_page_name(page, printer->names, id, flat_row(flat, id)->start);
+            gprof_page_name(page, printer->names, id);
             gprof_page_tag(page, printer->names, id, true);
         }
         printer->name_starts[id + 1] = printer->names->len;
@@ -342,6 +342,7 @@ void gprof_text_graph(GprofPage *page)
     append_heading(&printer);
     for (guint i = 0; i < report->order->len; i++) {
         uint32_t entry = g_array_index(report->order, uint32_t, i);
+        graph_prefetch(report->graph, report->order, i);
         if (!report->shown[entry]) {
             continue;
         }
@@ -368,9 +369,9 @@ void gprof_text_cuts(GprofPage *page, uint32_t cycle_limit)
     for (guint i = 0; i < report->cuts->len; i++) {
         const GraphArc *arc = &g_array_index(report->cuts, GraphArc, i);
         g_string_append_c(page->out, '\t');
-        gprof_page_name(page, page->out, arc->caller, flat_row(report->flat, arc->caller)->start);
+        gprof_page_name(page, page->out, arc->caller);
         g_string_append(page->out, " to ");
-        gprof_page_name(page, page->out, arc->callee, flat_row(report->flat, arc->callee)->start);
+        gprof_page_name(page, page->out, arc->callee);
         g_string_append_printf(page->out, " with %" PRIu64 " calls", arc->calls);
         gprof_page_end_line(page);
     }

@@ -29,9 +29,10 @@ static void append_file_of_static(const GprofPage *page, const FlatRow *row)
         row->file == NULL || row->label != row->name) {
         return;
     }
-    const ProgramLine *line = page->style->full_paths ? program_line_of(program, row->start) : NULL;
+    uint32_t source = program_place(program, row->start).source;
+    bool by_path = page->style->full_paths && source != PROGRAM_NONE;
     g_string_append(page->out, " (");
-    text_escaped(page->out, line != NULL ? gprof_page_file(page, line->source) : row->file);
+    text_escaped(page->out, by_path ? gprof_page_file(page, source) : row->file);
     g_string_append_c(page->out, ')');
 }
 
@@ -50,7 +51,7 @@ static void append_entry(const GprofPage *page, uint32_t entry)
         return;
     }
     const FlatRow *row = flat_row(report->flat, entry);
-    gprof_page_name(page, page->out, entry, row->start);
+    gprof_page_name(page, page->out, entry);
     if (!report->by_line && !page->style->with_files && !page->style->bsd) {
         append_file_of_static(page, row);
     }

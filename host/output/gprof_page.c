@@ -50,7 +50,7 @@ static void append_hex(GString *out, uint64_t value)
     }
 }
 
-void gprof_page_name(const GprofPage *page, GString *out, uint32_t id, uint64_t address)
+void gprof_page_name_at(const GprofPage *page, GString *out, uint32_t id, ProgramLine place)
 {
     const Program *program = page->report->flat->program;
     const FlatRow *row = flat_row(page->report->flat, id);
@@ -59,21 +59,24 @@ void gprof_page_name(const GprofPage *page, GString *out, uint32_t id, uint64_t 
     text_escaped(out, is_code && page->style->mangled
                           ? program_function(program, row->function)->symbol
                           : row->name);
-    const ProgramLine *line =
-        is_code && (by_line || page->style->with_files) ? program_line_of(program, address) : NULL;
-    if (line == NULL) {
+    if (place.source == PROGRAM_NONE || !(by_line || page->style->with_files)) {
         text_escaped(out, row->label != row->name ? row->label + strlen(row->name) : "");
         return;
     }
-    g_string_append_len(out, " (", 2);
-    text_escaped(out, gprof_page_file(page, line->source));
+    text_append(out, " (", 2);
+    text_escaped(out, gprof_page_file(page, place.source));
     g_string_append_c(out, ':');
-    text_integer(out, line->line, 0);
+    text_integer(out, place.line, 0);
     if (by_line) {
-        g_string_append_len(out, " @ ", 3);
-        append_hex(out, address);
+        text_append(out, " @ ", 3);
+        append_hex(out, place.address);
     }
     g_string_append_c(out, ')');
+}
+
+void gprof_page_name(const GprofPage *page, GString *out, uint32_t id)
+{
+    gprof_page_name_at(page, out, id, flat_place(page->report->flat, id));
 }
 
 void gprof_page_number(const GprofPage *page, GString *out, uint32_t entry, bool linked)

@@ -24,8 +24,9 @@ void gprof_page_end_line(GprofPage *page);
 /* A source file's name, with its folders if those were asked for. */
 const char *gprof_page_file(const GprofPage *page, uint32_t source);
 
-/* A row's name; by line, with the place of `address`. */
-void gprof_page_name(const GprofPage *page, GString *out, uint32_t id, uint64_t address);
+/* A row's name; by line, with the place where it starts, or with `place`. */
+void gprof_page_name(const GprofPage *page, GString *out, uint32_t id);
+void gprof_page_name_at(const GprofPage *page, GString *out, uint32_t id, ProgramLine place);
 
 /* " <cycle N>" for a member, then " [N]", which is " (N)" unless it is `linked` to its entry. */
 void gprof_page_tag(const GprofPage *page, GString *out, uint32_t id, bool linked);

@@ -13,13 +13,14 @@ void gprof_text_executions(GprofPage *page)
     for (guint i = 0; i < report->executions->len; i++) {
         const GprofCount *count = &g_array_index(report->executions, GprofCount, i);
         const ProgramFunction *function = program_function(report->flat->program, count->function);
-        text_escaped(page->out, count->source != PROGRAM_NONE
-                                    ? program_source(report->flat->program, count->source)->path
-                                    : "<unknown>");
-        g_string_append_printf(page->out, ":%u: (", count->line);
+        text_escaped(page->out,
+                     count->place.source != PROGRAM_NONE
+                         ? program_source(report->flat->program, count->place.source)->path
+                         : "<unknown>");
+        g_string_append_printf(page->out, ":%u: (", count->place.line);
         text_escaped(page->out, page->style->mangled ? function->symbol : function->name);
-        g_string_append_printf(page->out, ":0x%" PRIx64 ") %" PRIu64 " executions", count->address,
-                               count->count);
+        g_string_append_printf(page->out, ":0x%" PRIx64 ") %" PRIu64 " executions",
+                               count->place.address, count->count);
         gprof_page_end_line(page);
     }
 }
@@ -31,8 +32,8 @@ static GArray *counts_by_line(const GprofCount *counts, guint count)
     uint64_t most = 0;
     for (guint i = 0; i < count; i++) {
         most = MAX(most, counts[i].count);
-        if (i + 1 == count || counts[i + 1].line != counts[i].line) {
-            g_array_append_val(lines, ((SortEntry){most, counts[i].line}));
+        if (i + 1 == count || counts[i + 1].place.line != counts[i].place.line) {
+            g_array_append_val(lines, ((SortEntry){most, counts[i].place.line}));
             most = 0;
         }
     }
@@ -104,7 +105,8 @@ void gprof_text_source(GprofPage *page, const ListingFile *file, const GprofCoun
     g_autoptr(GArray) lines = counts_by_line(counts, count);
     gprof_page_begin(page);
     g_string_append(page->out, "*** File ");
-    text_escaped(page->out, program_source(page->report->flat->program, counts->source)->path);
+    text_escaped(page->out,
+                 program_source(page->report->flat->program, counts->place.source)->path);
     g_string_append(page->out, ":\n");
     append_text(page, file->lines, lines);
     append_summary(page, lines);

@@ -214,6 +214,7 @@ static void append_entries(const Page *page)
     uint32_t next = 0;
     for (guint i = 0; i < page->selection->ids->len; i++) {
         uint32_t id = selection_id(page->selection, i);
+        graph_prefetch(graph, page->selection->ids, i);
         for (; next < graph->cycles->len; next++) {
             const GraphCycle *cycle = graph_cycle(graph, next);
             uint32_t own = graph->nodes[id].cycle;

@@ -83,7 +83,7 @@ void debug_tables_end_sequence(DebugTables *tables, uint64_t end)
     if (sequence.start != 0) {
         g_array_append_val(tables->sequences, sequence);
     } else if (program_function_at(program, 0) != PROGRAM_NONE &&
-               spans_at(program->spans, end - 1).end == end) {
+               program_span_at(program, end - 1).end == end) {
         g_array_append_val(tables->doubtful, sequence);
     }
 }

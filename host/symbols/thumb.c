@@ -243,7 +243,7 @@ static void find_calls(Program *program, ProgramSpan span)
 static void find_stored_pointers(const Program *program, const ProgramRegion *region)
 {
     for (uint64_t at = (region->start + 3) / 4 * 4; at + 4 <= region->end;) {
-        ProgramSpan owner = spans_at(program->spans, at);
+        ProgramSpan owner = program_span_at(program, at);
         ProgramSpan literal = spans_at(program->literals, at);
         bool is_data =
             owner.index == PROGRAM_NONE ||
