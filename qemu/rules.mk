@@ -18,3 +18,19 @@ $(BUILD)/qemu/probe: $(DEBUG_PORT_OBJECTS) $(MACHINE_OBJECTS) $(BUILD)/obj/host/
 
 # Tests start QEMU with the same code as the debug port does.
 $(BUILD)/libsupport.a: $(MACHINE_OBJECTS)
+
+# Without inlining and tail calls, the call graph reads like the source.
+DEMO_FLAGS := -mcpu=cortex-m3 -mthumb -std=c99 -O2 -g -pg -fno-inline -fno-optimize-sibling-calls \
+	-Itarget/include -Iboards/mps2-an385 -T boards/mps2-an385/memory.ld -Llinker \
+	-nostartfiles --specs=nano.specs --specs=nosys.specs -Wl,--gc-sections
+
+$(BUILD)/demo/demo.elf: $(wildcard qemu/demo/*.[ch] boards/*.[ch] boards/mps2-an385/* linker/*) \
+		$(BUILD)/lib/cortex-m3/libfwprof.a
+	@mkdir -p $(@D)
+	@echo "CC $@"
+	@arm-none-eabi-gcc $(DEMO_FLAGS) $(WARNINGS) $(filter %.c,$^) \
+		-L$(BUILD)/lib/cortex-m3 -lfwprof -o $@
+
+.PHONY: run-demo
+run-demo: $(BUILD)/demo/demo.elf $(BUILD)/fwprof $(BUILD)/qemu/probe
+	@cd $(BUILD)/demo && "$(CURDIR)/qemu/demo/run" "$(abspath $(BUILD))"
