@@ -12,7 +12,7 @@ $(BUILD)/qemu/%.so: $(BUILD)/obj/qemu/%.o
 	@$(CC) -shared $(CFLAGS) $< $(RIG_LIBS) -o $@
 
 $(BUILD)/qemu/probe: $(DEBUG_PORT_OBJECTS) $(MACHINE_OBJECTS) $(BUILD)/obj/host/model/error.o \
-		$(BUILD)/qemu/stall.so
+		$(BUILD)/qemu/bkpt_trap.so
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(RIG_LIBS) -o $@
 

@@ -1,7 +1,7 @@
 #include "debug_port/core.h"
 
+#include "debug_port/bkpt_trap.h"
 #include "debug_port/journal.h"
-#include "debug_port/stall.h"
 #include "machine/gdb_stub.h"
 #include "machine/qtest.h"
 

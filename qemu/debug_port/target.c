@@ -1,45 +1,34 @@
 #include "debug_port/target.h"
 
-#include "debug_port/stall.h"
+#include "debug_port/bkpt_trap.h"
 #include "machine/child.h"
 
 #include <glib-unix.h>
-#include <string.h>
 
-static void serve_report(Target *target, char *report)
-{
-    if (g_str_has_prefix(report, "bkpt ")) {
-        char *rest = report + strlen("bkpt ");
-        uint32_t start = (uint32_t)g_ascii_strtoull(rest, &rest, 16);
-        core_reach_bkpt(&target->core, start, (uint32_t)g_ascii_strtoull(rest, NULL, 16));
-    } else {
-        unsigned nap_us = pace_choose_nap_us(&target->pace, &target->machine->monitor);
-        channel_send(target->stall, "%u\n", nap_us);
-    }
-}
-
-static gboolean on_stall(int fd G_GNUC_UNUSED, GIOCondition condition, gpointer data)
+static gboolean on_trap(int fd G_GNUC_UNUSED, GIOCondition condition, gpointer data)
 {
     Target *target = data;
     if (condition & G_IO_HUP) {
-        target->stall_watch = 0;
+        target->trap_watch = 0;
         return G_SOURCE_REMOVE;
     }
     for (;;) {
-        g_autofree char *report = channel_receive(target->stall, '\n', 0);
+        g_autofree char *report = channel_receive(target->trap, '\n', 0);
         if (report == NULL) {
             return G_SOURCE_CONTINUE;
         }
-        serve_report(target, report);
+        char *rest = NULL;
+        uint32_t start = (uint32_t)g_ascii_strtoull(report, &rest, 16);
+        core_reach_bkpt(&target->core, start, (uint32_t)g_ascii_strtoull(rest, NULL, 16));
     }
 }
 
 static bool start_machine(Target *target, const char *elf, uint32_t seed, GError **error)
 {
-    const char *arguments[] = {"-plugin", BUILD_ROOT "/qemu/stall.so", NULL};
+    const char *arguments[] = {"-plugin", BUILD_ROOT "/qemu/bkpt_trap.so", NULL};
     MachineSetup setup = {.board = target->board, .elf = elf, .seed = seed, .arguments = arguments};
     g_autoptr(GSubprocessLauncher) launcher = child_launcher_new(G_SUBPROCESS_FLAGS_NONE);
-    target->stall = channel_new(launcher, STALL_FD);
+    target->trap = channel_new(launcher, BKPT_TRAP_FD);
     target->machine = machine_start(&setup, launcher, error);
     return target->machine != NULL;
 }
@@ -56,16 +45,16 @@ Target *target_start(const char *board, const char *elf, uint32_t seed, GError *
         (Bus){.board = target->board, .machine = target->machine, .debug = &target->debug};
     target->dap.bus = &target->bus;
     target->swd.dap = &target->dap;
-    target->stall_watch = g_unix_fd_add(target->stall->fd, G_IO_IN, on_stall, target);
+    target->trap_watch = g_unix_fd_add(target->trap->fd, G_IO_IN, on_trap, target);
     core_start(&target->core, target->machine);
     return g_steal_pointer(&target);
 }
 
 void target_free(Target *target)
 {
-    g_clear_handle_id(&target->stall_watch, g_source_remove);
+    g_clear_handle_id(&target->trap_watch, g_source_remove);
     g_clear_pointer(&target->machine, machine_free);
-    g_clear_pointer(&target->stall, channel_free);
+    g_clear_pointer(&target->trap, channel_free);
     g_clear_pointer(&target->board, board_free);
     g_free(target);
 }

@@ -2,15 +2,13 @@
 #ifndef DEBUG_PORT_TARGET_H
 #define DEBUG_PORT_TARGET_H
 
-#include "debug_port/pace.h"
 #include "debug_port/swd.h"
 
 typedef struct {
     Board *board;
     Machine *machine;
-    Channel *stall; /* to the plugin */
-    guint stall_watch;
-    Pace pace;
+    Channel *trap; /* from the plugin */
+    guint trap_watch;
     Core core;
     DebugRegisters debug;
     Bus bus;
@@ -18,7 +16,7 @@ typedef struct {
     Swd swd;
 } Target;
 
-/* The firmware runs at once. Its BKPTs and its pace are served from the default main loop. */
+/* The firmware runs at once. Its BKPTs are served from the default main loop. */
 Target *target_start(const char *board, const char *elf, uint32_t seed, GError **error);
 
 void target_free(Target *target);

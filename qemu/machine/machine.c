@@ -3,6 +3,7 @@
 #include "machine/elf_file.h"
 #include "machine/gdb_stub.h"
 #include "machine/qtest.h"
+#include "machine/sleep.h"
 #include "model/error.h"
 
 #define QEMU_COMMAND                                                                               \
@@ -69,7 +70,8 @@ static bool flash(Machine *machine, const Board *board, const ElfFile *file, GEr
                               board->machine, segment->size, segment->address);
         }
     }
-    return monitor_reset(&machine->monitor) || model_fail(error, "QEMU did not reset");
+    return (sleep_make_punctual(&machine->monitor, file) && monitor_reset(&machine->monitor)) ||
+           model_fail(error, "QEMU refused to start the board");
 }
 
 Machine *machine_start(const MachineSetup *setup, GSubprocessLauncher *launcher, GError **error)

@@ -1,5 +1,5 @@
 /* One QEMU process: a board that has been flashed and powered on, with junk in its RAM.
- * An instruction takes 32 ns of emulated time, and sleep ends exactly on time, so runs repeat. */
+ * An instruction takes 32 ns of emulated time, so runs repeat exactly. */
 #ifndef MACHINE_MACHINE_H
 #define MACHINE_MACHINE_H
 

@@ -17,8 +17,7 @@ static json_t *receive(Monitor *monitor, int timeout_ms)
 
 static json_t *execute(Monitor *monitor, const char *command, const char *arguments)
 {
-    channel_send(monitor->channel, "{\"execute\": \"%s\", \"arguments\": {%s}}\n", command,
-                 arguments);
+    channel_send(monitor->channel, "{'execute': '%s', 'arguments': {%s}}\n", command, arguments);
     for (;;) {
         g_autoptr(json_t) message = receive(monitor, CHANNEL_PATIENCE_MS);
         json_t *result = json_object_get(message, "return");
@@ -28,24 +27,15 @@ static json_t *execute(Monitor *monitor, const char *command, const char *argume
     }
 }
 
-/* Runs a command of the monitor for people, and finds the number that follows `label`. */
-static bool ask_number(Monitor *monitor, const char *line, const char *label, int64_t *number)
+bool monitor_run(Monitor *monitor, const char *command, const char *arguments)
 {
-    g_autofree char *arguments = g_strdup_printf("\"command-line\": \"%s\"", line);
-    g_autoptr(json_t) result = execute(monitor, "human-monitor-command", arguments);
-    const char *found = json_is_string(result) ? strstr(json_string_value(result), label) : NULL;
-    if (found == NULL) {
-        return false;
-    }
-    char *end = NULL;
-    *number = g_ascii_strtoll(found + strlen(label), &end, 0);
-    return end != found + strlen(label);
+    g_autoptr(json_t) result = execute(monitor, command, arguments);
+    return result != NULL;
 }
 
 bool monitor_greet(Monitor *monitor)
 {
-    g_autoptr(json_t) result = execute(monitor, "qmp_capabilities", "");
-    return result != NULL;
+    return monitor_run(monitor, "qmp_capabilities", "");
 }
 
 void monitor_poll(Monitor *monitor)
@@ -70,17 +60,9 @@ bool monitor_reset(Monitor *monitor)
 
 bool monitor_read_as_core(Monitor *monitor, uint32_t address, uint32_t *word)
 {
-    g_autofree char *line = g_strdup_printf("x /1wx 0x%x", address);
-    int64_t number = 0;
-    bool found = ask_number(monitor, line, ": ", &number);
-    *word = (uint32_t)number;
-    return found;
-}
-
-bool monitor_get_lead_ms(Monitor *monitor, int64_t *lead_ms)
-{
-    int64_t lag_ms = 0;
-    bool found = ask_number(monitor, "info jit", "Host - Guest clock", &lag_ms);
-    *lead_ms = -lag_ms;
-    return found;
+    g_autofree char *arguments = g_strdup_printf("'command-line': 'x /1wx 0x%x'", address);
+    g_autoptr(json_t) result = execute(monitor, "human-monitor-command", arguments);
+    const char *found = json_is_string(result) ? strstr(json_string_value(result), ": 0x") : NULL;
+    *word = found == NULL ? 0 : (uint32_t)g_ascii_strtoull(found + 1, NULL, 16);
+    return found != NULL;
 }

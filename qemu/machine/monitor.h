@@ -14,6 +14,9 @@ typedef struct {
 
 bool monitor_greet(Monitor *monitor);
 
+/* `arguments` is the inside of a JSON object, in which QEMU allows single quotes. */
+bool monitor_run(Monitor *monitor, const char *command, const char *arguments);
+
 /* Brings `resets` up to date. */
 void monitor_poll(Monitor *monitor);
 
@@ -22,8 +25,5 @@ bool monitor_reset(Monitor *monitor);
 
 /* Reads a word with the core's present security state and privilege. */
 bool monitor_read_as_core(Monitor *monitor, uint32_t address, uint32_t *word);
-
-/* By how much emulated time leads the real time for which the core has been let run. */
-bool monitor_get_lead_ms(Monitor *monitor, int64_t *lead_ms);
 
 #endif

@@ -1,4 +1,5 @@
-/* Exits with 0 if the clocks in board.h are right, given that an instruction takes 32 ns. */
+/* Exits with 0 if the clocks in board.h are right, given that an instruction takes 32 ns, and
+ * if sleep ends on time. */
 #include "board.h"
 
 #include <stdint.h>
@@ -43,18 +44,30 @@ static void spin_100_ms(void)
     __asm__ volatile(".syntax unified\n 1: subs %0, #1\n bne 1b" : "+l"(rounds) : : "cc", "memory");
 }
 
+static void sleep_ms(uint32_t ms)
+{
+    for (uint32_t until = interrupts[2] + ms; interrupts[2] != until;) {
+        __asm__ volatile("wfi");
+    }
+}
+
 int main(void)
 {
     SYSTICK[1] = BOARD_CPU_HZ / 1000 - 1;
     SYSTICK[2] = 0;
     SYSTICK[0] = 7;
 #ifdef BOARD_TIMER_HZ
-    start_timer(TIMER0, BOARD_TIMER0_IRQ, 500);
-    start_timer(TIMER1, BOARD_TIMER1_IRQ, 2000);
+    start_timer(TIMER0, BOARD_TIMER0_IRQ, 30);
+    start_timer(TIMER1, BOARD_TIMER1_IRQ, 80);
+#endif
     spin_100_ms();
-    return interrupts[0] != 50 || interrupts[1] != 200 || interrupts[2] != 100;
+    if (interrupts[2] != 100) {
+        return 1;
+    }
+    sleep_ms(205);
+#ifdef BOARD_TIMER_HZ
+    return interrupts[0] != 9 || interrupts[1] != 24;
 #else
-    spin_100_ms();
-    return interrupts[2] != 100;
+    return 0;
 #endif
 }
