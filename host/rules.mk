@@ -5,7 +5,9 @@ HOST_PACKAGES := gio-2.0 gmodule-no-export-2.0 libelf capstone jansson zlib
 package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
 HOST_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -Ihost -Itarget/include \
 	$(call package_flags,$(HOST_PACKAGES))
-HOST_LIBS := $(shell pkg-config --silence-errors --libs $(HOST_PACKAGES)) -ldwarf -lstdc++ -lm
+# All we want of the C++ runtime is its demangler, and loading the whole takes most of a millisecond.
+DEMANGLER := $(or $(wildcard $(shell $(CC) -print-file-name=libsupc++.a)),-lstdc++)
+HOST_LIBS := $(shell pkg-config --silence-errors --libs $(HOST_PACKAGES)) -ldwarf $(DEMANGLER) -lm
 
 HOST_SOURCES := $(filter-out host/cli/main.c,$(wildcard host/*/*.c))
 HOST_OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/obj/%.o)

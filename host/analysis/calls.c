@@ -1,5 +1,6 @@
 #include "analysis/calls.h"
 
+#include "analysis/jumps.h"
 #include "model/sort.h"
 
 /* How many functions a search along tail calls may visit. It keeps the work linear; real chains
@@ -13,17 +14,23 @@ typedef struct {
     bool approximate;
 } Counted;
 
+/* What a site knows of a function. Stamps save clearing these between sites. */
+typedef struct {
+    guint counted;   /* the site's stamp if it has a count for the function */
+    guint met;       /* the site's stamp if the search has met it, */
+    uint32_t jumper; /* and then the function that jumps to it, or PROGRAM_NONE */
+} Mark;
+
 /* The counted calls that have one return address: the function called there, and those that it
  * reached by tail calls. */
 typedef struct {
     const Flat *flat;
+    const Jumps *jumps;
     GArray *arcs;
     const Counted *counted;
     guint count;
     guint stamp;       /* differs from site to site */
-    guint *seen;       /* by function: `stamp` if this site has a count for it */
-    guint *visited;    /* by function: `stamp` if the search has met it */
-    uint32_t *jumper;  /* by function, if visited: the function that jumps to it, or PROGRAM_NONE */
+    Mark *marks;       /* by function */
     uint32_t wildcard; /* a function that was met and jumps through a pointer, or PROGRAM_NONE */
 } Site;
 
@@ -38,37 +45,38 @@ static void add_arc(GArray *arcs, uint32_t caller, uint32_t callee, uint64_t cal
 static bool may_have_run(const Site *site, uint32_t function)
 {
     const FlatRow *row = flat_row(site->flat, function);
-    return !row->counted || row->incomplete || site->seen[function] == site->stamp;
+    return !row->counted || row->incomplete || site->marks[function].counted == site->stamp;
 }
 
 static bool was_met(const Site *site, uint32_t function)
 {
-    return site->visited[function] == site->stamp;
+    return site->marks[function].met == site->stamp;
+}
+
+static void meet(Site *site, uint32_t function, uint32_t jumper)
+{
+    site->marks[function].met = site->stamp;
+    site->marks[function].jumper = jumper;
 }
 
 /* Notes who jumps to each function that `root` can reach by tail calls. Breadth first, so that the
  * shortest chain wins where there are several. */
 static void follow_tail_calls(Site *site, uint32_t root)
 {
-    const Program *program = site->flat->program;
-    uint32_t queue[SEARCH_LIMIT] = {root};
-    site->visited[root] = site->stamp;
-    site->jumper[root] = PROGRAM_NONE;
+    const Jumps *jumps = site->jumps;
+    uint32_t queue[SEARCH_LIMIT];
+    queue[0] = root;
+    meet(site, root, PROGRAM_NONE);
     for (size_t head = 0, length = 1; head < length; head++) {
-        const ProgramFunction *function = program_function(program, queue[head]);
-        guint end = program_first_call(program, function->end);
-        for (guint i = program_first_call(program, function->start); i < end; i++) {
-            const ProgramCall *call = &g_array_index(program->calls, ProgramCall, i);
-            if (!call->tail) {
-                continue;
-            }
-            if (call->callee == PROGRAM_NONE) {
-                site->wildcard = site->wildcard != PROGRAM_NONE ? site->wildcard : queue[head];
-            } else if (!was_met(site, call->callee) && may_have_run(site, call->callee)) {
-                site->visited[call->callee] = site->stamp;
-                site->jumper[call->callee] = queue[head];
+        uint32_t function = queue[head];
+        for (guint i = jumps->first[function]; i < jumps->first[function + 1]; i++) {
+            uint32_t target = g_array_index(jumps->targets, uint32_t, i);
+            if (target == PROGRAM_NONE) {
+                site->wildcard = site->wildcard != PROGRAM_NONE ? site->wildcard : function;
+            } else if (!was_met(site, target) && may_have_run(site, target)) {
+                meet(site, target, function);
                 if (length < SEARCH_LIMIT) {
-                    queue[length++] = call->callee;
+                    queue[length++] = target;
                 }
             }
         }
@@ -80,7 +88,7 @@ static void add_chain(const Site *site, uint32_t caller, uint32_t callee, uint64
 {
     GraphEvidence evidence = GRAPH_COUNTED;
     for (;;) {
-        uint32_t jumper = site->jumper[callee];
+        uint32_t jumper = site->marks[callee].jumper;
         add_arc(site->arcs, jumper != PROGRAM_NONE ? jumper : caller, callee, count, evidence);
         if (jumper == PROGRAM_NONE || flat_row(site->flat, jumper)->counted) {
             return;
@@ -97,8 +105,7 @@ static void search_from_pointer(Site *site)
     for (guint i = 0; i < site->count; i++) {
         uint32_t callee = site->counted[i].callee;
         if (program_function(site->flat->program, callee)->address_taken) {
-            site->visited[callee] = site->stamp;
-            site->jumper[callee] = PROGRAM_NONE;
+            meet(site, callee, PROGRAM_NONE);
         }
     }
     for (guint i = 0; site->count > 1 && i < site->count; i++) {
@@ -107,14 +114,19 @@ static void search_from_pointer(Site *site)
             follow_tail_calls(site, callee);
         }
     }
+    for (guint i = 0; i < site->count; i++) {
+        uint32_t entry = site->jumps->unseen_entry[site->counted[i].callee];
+        if (!was_met(site, site->counted[i].callee) && entry != PROGRAM_NONE) {
+            follow_tail_calls(site, entry);
+        }
+    }
 }
 
 /* Whatever the search has not met must have come through a jump by pointer, if there is one. */
 static void search_from_call(Site *site, uint32_t target)
 {
     if (site->count == 1 && site->counted[0].callee == target) {
-        site->visited[target] = site->stamp;
-        site->jumper[target] = PROGRAM_NONE;
+        meet(site, target, PROGRAM_NONE);
         return;
     }
     follow_tail_calls(site, target);
@@ -125,7 +137,7 @@ static void search_from_call(Site *site, uint32_t target)
             bool likely = program_function(site->flat->program, callee)->address_taken;
             if (!was_met(site, callee) && (likely || pass == 1)) {
                 follow_tail_calls(site, callee);
-                site->jumper[callee] = wildcard;
+                site->marks[callee].jumper = wildcard;
             }
         }
     }
@@ -214,20 +226,19 @@ GArray *calls_resolve(const Flat *flat)
     guint functions = flat->program->functions->len;
     GArray *arcs = g_array_sized_new(FALSE, FALSE, sizeof(GraphArc), flat->profile->arcs->len);
     g_autoptr(GArray) gathered = gather(flat, arcs);
-    g_autofree guint *seen = g_new0(guint, functions);
-    g_autofree guint *visited = g_new0(guint, functions);
-    g_autofree uint32_t *jumper = g_new0(uint32_t, functions);
-    Site site = {.flat = flat, .arcs = arcs, .seen = seen, .visited = visited, .jumper = jumper};
+    g_autoptr(Jumps) jumps = jumps_new(flat);
+    Site site = {.flat = flat, .jumps = jumps, .arcs = arcs, .marks = g_new0(Mark, functions)};
     for (guint i = 0; i < gathered->len; i += site.count) {
         site.counted = &g_array_index(gathered, Counted, i);
         site.stamp++;
         site.count = 0;
         while (i + site.count < gathered->len &&
                site.counted[site.count].from == site.counted->from) {
-            seen[site.counted[site.count++].callee] = site.stamp;
+            site.marks[site.counted[site.count++].callee].counted = site.stamp;
         }
         resolve_site(&site);
     }
+    g_free(site.marks);
     return arcs;
 }
 

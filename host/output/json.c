@@ -60,7 +60,8 @@ static int append_bytes(const char *bytes, size_t size, void *out)
 
 static void append_value(GString *out, json_t *value, size_t flags)
 {
-    json_dump_callback(value, append_bytes, out, flags | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    json_dump_callback(value, append_bytes, out,
+                       flags | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     json_decref(value);
 }
 
@@ -285,9 +286,8 @@ static void append_neighbours(const Writer *writer)
 void json_report(GString *out, const Flat *flat, const Graph *graph, const Selection *selection,
                  const GPtrArray *listings)
 {
-    g_autofree bool *listed = g_new0(bool, flat->rows->len);
-    g_autofree bool *mentioned = g_new0(bool, flat->rows->len);
-    Writer writer = {out, flat, graph, selection, listed, mentioned};
+    guint rows = flat->rows->len;
+    Writer writer = {out, flat, graph, selection, g_new0(bool, rows), g_new0(bool, rows)};
     g_string_append_c(out, '{');
     append_value(out, heading(flat), JSON_EMBED);
     append_rows(&writer, listings);
@@ -295,4 +295,6 @@ void json_report(GString *out, const Flat *flat, const Graph *graph, const Selec
     append_cycles(&writer);
     append_neighbours(&writer);
     g_string_append(out, "}\n");
+    g_free(writer.listed);
+    g_free(writer.mentioned);
 }

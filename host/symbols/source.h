@@ -16,6 +16,6 @@ typedef struct {
 } SourceSearch;
 
 /* Reads a source, if it is still the text that was compiled. */
-ListingFile *source_open(const Program *program, uint32_t source, const SourceSearch *search);
+ListingFile *source_open(const Program *program, uint32_t index, const SourceSearch *search);
 
 #endif

@@ -44,6 +44,8 @@ static void check_calls_as_written(const json_t *report, bool unhooked_jumps, bo
         {loses_caller ? "<unknown caller>" : "drive", "saves_high_registers", 19},
         {"<interrupt>", "PendSV_Handler", 23},
         {"PendSV_Handler", "handler_work", 23},
+        {"<interrupt>", "SVC_Handler", unhooked_jumps ? REPORTS_UNCOUNTED : REPORTS_ABSENT},
+        {"SVC_Handler", "service", 29},
         {"drive", "ping", 1},
         {"ping", "pong", 4},
         {"pong", "ping", 4},
@@ -60,7 +62,7 @@ static void check_calls_as_written(const json_t *report, bool unhooked_jumps, bo
         }
     }
     assert_int_equal(json_array_size(json_object_get(report, "arcs")),
-                     G_N_ELEMENTS(WRITTEN) - !unhooked_jumps);
+                     G_N_ELEMENTS(WRITTEN) - (unhooked_jumps ? 0 : 2));
     assert_int_equal(reports_calls(reports_row(report, "leaf")), 62);
     assert_int_equal(reports_calls(reports_row(report, "never_called")), 0);
     assert_int_equal(reports_calls(reports_row(report, "jumps_unhooked")), REPORTS_UNCOUNTED);
@@ -139,7 +141,8 @@ static void time_reaches_the_callers_and_the_hooks_does_not(void **state)
     }
     assert_near(total_of(report, "drive"), instructions, 1e-6);
     assert_near(total_of(report, "<interrupt>"),
-                rig_counts_in(counts, "PendSV_Handler") + rig_counts_in(counts, "handler_work"),
+                rig_counts_in(counts, "PendSV_Handler") + rig_counts_in(counts, "handler_work") +
+                    rig_counts_in(counts, "SVC_Handler") + rig_counts_in(counts, "service"),
                 1e-6);
     assert_string_equal(reports_text(reports_row(report, "__gnu_mcount_nc"), "kind"), "profiler");
     assert_string_equal(reports_text(reports_row(report, "fwprof_log_call"), "kind"), "profiler");

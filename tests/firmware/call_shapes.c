@@ -106,6 +106,16 @@ void PendSV_Handler(void)
     handler_work();
 }
 
+FUNCTION void service(void)
+{
+    sink += 2;
+}
+
+UNHOOKED void SVC_Handler(void)
+{
+    service();
+}
+
 FUNCTION __attribute__((noreturn)) void never_returns(void)
 {
     call_log_print();
@@ -132,6 +142,7 @@ FUNCTION void drive(void)
         ICSR = ICSR_PEND_PENDSV;
         __asm__ volatile("dsb\n isb" ::: "memory");
     }
+    REPEAT(29) __asm__ volatile("svc 0" ::: "memory");
     ping(4);
     recurses(6);
     if (sink == 0) {
