@@ -38,7 +38,7 @@ Target *target_start(const char *board, const char *elf, uint32_t seed, GError *
     g_autoptr(Target) target = g_new0(Target, 1);
     target->board = board_load(board, error);
     if (target->board == NULL || !start_machine(target, elf, seed, error)) {
-        return NULL;
+        return NULL; /* NOLINT(clang-analyzer-unix.Malloc): g_autoptr frees it */
     }
     target->debug.core = &target->core;
     target->bus =

@@ -46,6 +46,7 @@ Board *board_load(const char *name, GError **error)
         !read_regions(board, file, "ram", REGION_RAM, error) ||
         !read_regions(board, file, "other_memory", REGION_OTHER_MEMORY, error) ||
         !read_regions(board, file, "devices", REGION_DEVICE, error)) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): g_autoptr frees it */
         g_prefix_error(error, "cannot use board %s: %s: ", name, path);
         return NULL;
     }

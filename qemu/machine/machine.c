@@ -83,7 +83,7 @@ Machine *machine_start(const MachineSetup *setup, GSubprocessLauncher *launcher,
     g_autoptr(Machine) machine = g_new0(Machine, 1);
     if (!spawn(machine, setup, launcher, error) || !power_on(machine, setup, error) ||
         !flash(machine, setup->board, file, error)) {
-        return NULL;
+        return NULL; /* NOLINT(clang-analyzer-unix.Malloc): g_autoptr frees it */
     }
     return g_steal_pointer(&machine);
 }
