@@ -41,7 +41,8 @@ static double part_of(const Piece *piece, uint64_t start, uint64_t end)
 
 static void add_to_instructions(GArray *instructions, const Piece *piece)
 {
-    for (guint i = MAX(sort_count_up_to(instructions, piece->start), 1) - 1; i < instructions->len; i++) {
+    for (guint i = MAX(sort_count_up_to(instructions, piece->start), 1) - 1; i < instructions->len;
+         i++) {
         ListingInstruction *instruction = &g_array_index(instructions, ListingInstruction, i);
         if (instruction->start >= piece->end) {
             return;

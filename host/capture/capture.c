@@ -87,7 +87,8 @@ bool capture_recognise(GBytes *bytes)
 
 static bool fail_damaged(GError **error)
 {
-    return model_fail(error, "the capture is damaged; copy it again in binary mode, or take a new one");
+    return model_fail(error,
+                      "the capture is damaged; copy it again in binary mode, or take a new one");
 }
 
 static bool fail_newer(GError **error)

@@ -53,7 +53,8 @@ bool command_graph(int argc, char **argv, GError **error)
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = options_new(
-        "[FILE...]", "Shows who called whom, and each function's time with its callees. " INPUTS_HELP,
+        "[FILE...]",
+        "Shows who called whom, and each function's time with its callees. " INPUTS_HELP,
         "fwprof graph --focus 'uart_*' profile.fwprof");
     g_option_context_add_main_entries(context, entries, NULL);
     if (!report_parse(context, &options, &argc, &argv, error)) {

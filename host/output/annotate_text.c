@@ -36,8 +36,9 @@ static void end_line(const Page *page)
 static void append_file_title(const Page *page, const ListingFile *file)
 {
     static const char *const TROUBLES[] = {
-        [LISTING_MISSING] = "That file cannot be read, so here are its line numbers only. Say where "
-                            "it is with --source-map FROM=TO.",
+        [LISTING_MISSING] =
+            "That file cannot be read, so here are its line numbers only. Say where "
+            "it is with --source-map FROM=TO.",
         [LISTING_CHANGED] = "That file has changed since the build, so here are its line numbers "
                             "only. Point --source-map FROM=TO at the version that was built.",
         [LISTING_NEWER] = "That file is newer than the build and may have changed, so here are its "

@@ -52,7 +52,8 @@ static const char *callee_name(const Program *program, const Listing *listing, c
     if (call != NULL && call->callee != PROGRAM_NONE) {
         return program_function(program, call->callee)->label;
     }
-    bool is_hook = at->address + at->size == program_function(program, listing->function)->hook_return;
+    bool is_hook =
+        at->address + at->size == program_function(program, listing->function)->hook_return;
     return is_hook ? PROGRAM_CALL_HOOK : NULL;
 }
 
@@ -115,8 +116,9 @@ bool disassemble_function(const Program *program, Listing *listing, GError **err
         ProgramSpan literal = spans_at(program->literals, at);
         const uint8_t *bytes = code + (at - function->start);
         uint64_t left = MIN(literal.end, function->end) - at;
-        at += literal.index != PROGRAM_NONE ? append_data(program, listing, bytes, at, left)
-                                            : append_code(&capstone, program, listing, bytes, at, left);
+        at += literal.index != PROGRAM_NONE
+                  ? append_data(program, listing, bytes, at, left)
+                  : append_code(&capstone, program, listing, bytes, at, left);
     }
     capstone.close(&capstone.handle);
     return true;
