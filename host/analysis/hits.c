@@ -71,11 +71,15 @@ static void emit(Walk *walk, const Hit *hit)
     walk->visit(walk->flat, hit, walk->context);
 }
 
-/* How many of the addresses from `at` to `end` that are in `span` can have run. */
-static uint64_t live_bytes(ProgramSpan span, uint64_t at, uint64_t end)
+/* How many of the bucket's addresses from `at` on, in that address's span, can have run. A small
+ * bucket that hangs over the end of the code has nothing to run there either. */
+static uint64_t live_bytes(Walk *walk, uint64_t at, uint64_t start, uint64_t end)
 {
-    bool padding = span.index == PROGRAM_NONE && span.end - span.start < PADDING;
-    return padding ? 0 : MIN(span.end, end) - at;
+    ProgramSpan span = span_at(walk, at);
+    bool dead = span.index == PROGRAM_NONE &&
+                (span.end - span.start < PADDING ||
+                 (end - start <= PADDING && program_bytes(walk->flat->program, at, 1) == NULL));
+    return dead ? 0 : MIN(span.end, end) - at;
 }
 
 static void emit_bucket(Walk *walk, uint64_t start, uint64_t end, double count)
@@ -86,10 +90,10 @@ static void emit_bucket(Walk *walk, uint64_t start, uint64_t end, double count)
     }
     uint64_t live = 0;
     for (uint64_t at = start; at < end; at = walk->span.end) {
-        live += live_bytes(span_at(walk, at), at, end);
+        live += live_bytes(walk, at, start, end);
     }
     for (uint64_t at = start; at < end; at = walk->span.end) {
-        uint64_t bytes = live_bytes(span_at(walk, at), at, end);
+        uint64_t bytes = live_bytes(walk, at, start, end);
         if (bytes > 0) {
             double part = count * (double)bytes / (double)live;
             emit(walk, &(Hit){at, at + bytes, part, walk->span, NULL});

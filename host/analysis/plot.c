@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define WIDEST_GAP 4096
-#define NARROWEST_COLUMN 2.0
+#define COLUMN_STEP 2 /* so that no instruction is split between columns */
 
 /* A stretch of code, and where it starts on the axis. */
 typedef struct {
@@ -168,14 +168,16 @@ Plot *plot_new(const Flat *flat, double low, double high, guint columns)
 {
     double length = 0;
     g_autoptr(GArray) regions = find_regions(flat, &length);
-    double shown = length * (high - low);
+    double first = floor(length * low / COLUMN_STEP) * COLUMN_STEP;
+    double shown = MAX(length * high - first, 1);
+    double width = ceil(shown / columns / COLUMN_STEP) * COLUMN_STEP;
     Plot *plot = g_new0(Plot, 1);
     plot->program = program_file_name(flat->program->path);
     plot->samples = flat->samples;
-    plot->count = (guint)CLAMP(shown / NARROWEST_COLUMN, 1, columns);
+    plot->count = (guint)ceil(shown / width);
     plot->columns = g_new0(PlotColumn, plot->count);
     g_autofree double *best = g_new0(double, plot->count);
-    Layout layout = {plot, regions, length * low, shown / plot->count, .best = best};
+    Layout layout = {plot, regions, first, width, .best = best};
     place_columns(&layout);
     add_rows(&layout, flat);
     double cumulative = plot->before;

@@ -10,6 +10,7 @@
 #define LARGEST_FILE (256U << 20)
 #define CELL_BYTES 2 /* the finest bucket that GNU gprof reads */
 #define HISTOGRAM_HEADER_SIZE 33
+#define SMALL_RECORD_SIZE 13
 /* GNU gprof is slow over many records, so one fewer is worth this many more bytes. */
 #define RECORD_WORTH 4096
 #define MOST_CELLS_A_BUCKET 64
@@ -21,6 +22,7 @@ typedef struct {
     const ProgramFunction *hook;
     uint32_t rate;
     char dimension[GMON_DIMENSION_SIZE + 1]; /* the last byte is the abbreviation */
+    bool too_large;
 } Writer;
 
 typedef struct {
@@ -43,9 +45,12 @@ static void put_text(Writer *writer, const char *text, size_t size)
     g_byte_array_append(writer->out, (const uint8_t *)text, (guint)size);
 }
 
-static bool has_room(const Writer *writer)
+/* How many records of about `size` bytes it takes to carry `count`; 0 if there is no room. */
+static uint64_t records_for(Writer *writer, uint64_t count, uint64_t limit, size_t size)
 {
-    return writer->out->len < LARGEST_FILE;
+    uint64_t records = records_needed(count, limit);
+    writer->too_large |= writer->out->len + (double)records * (double)size > LARGEST_FILE;
+    return writer->too_large ? 0 : records;
 }
 
 static uint64_t largest_word(const Writer *writer)
@@ -71,8 +76,9 @@ static void choose_rate(Writer *writer, const Profile *profile)
 /* Readers add up histograms of one range, which carries counts past 16 bits. */
 static void put_histogram(Writer *writer, const ProfileHistogram *histogram)
 {
-    uint64_t repeats = records_needed(records_largest_bucket(histogram), UINT16_MAX);
-    for (uint64_t repeat = 0; repeat < repeats && has_room(writer); repeat++) {
+    uint64_t repeats = records_for(writer, records_largest_bucket(histogram), UINT16_MAX,
+                                   HISTOGRAM_HEADER_SIZE + histogram->size * sizeof(uint16_t));
+    for (uint64_t repeat = 0; repeat < repeats; repeat++) {
         put(writer, GMON_HISTOGRAM, 1);
         put_word(writer, histogram->low);
         put_word(writer, histogram->high);
@@ -245,8 +251,8 @@ static uint64_t caller_of(const Writer *writer, const ProfileArc *arc)
 static void put_arc(Writer *writer, const ProfileArc *arc)
 {
     uint64_t from = caller_of(writer, arc);
-    uint64_t repeats = records_needed(arc->count, UINT32_MAX);
-    for (uint64_t repeat = 0; repeat < repeats && has_room(writer); repeat++) {
+    uint64_t repeats = records_for(writer, arc->count, UINT32_MAX, SMALL_RECORD_SIZE);
+    for (uint64_t repeat = 0; repeat < repeats; repeat++) {
         put(writer, GMON_ARC, 1);
         put_word(writer, from);
         put_word(writer, arc->self);
@@ -259,8 +265,8 @@ static void put_blocks(Writer *writer, const GArray *blocks)
     uint64_t limit = largest_word(writer);
     for (guint i = 0; i < blocks->len; i++) {
         const ProfileBlock *block = &g_array_index(blocks, ProfileBlock, i);
-        uint64_t repeats = records_needed(block->count, limit);
-        for (uint64_t repeat = 0; repeat < repeats && has_room(writer); repeat++) {
+        uint64_t repeats = records_for(writer, block->count, limit, SMALL_RECORD_SIZE);
+        for (uint64_t repeat = 0; repeat < repeats; repeat++) {
             put(writer, GMON_BLOCKS, 1);
             put(writer, 1, sizeof(uint32_t));
             put_word(writer, block->address);
@@ -301,7 +307,7 @@ GBytes *gmon_write(Program *program, const Profile *profile, GError **error)
         put_arc(&writer, &g_array_index(profile->arcs, ProfileArc, i));
     }
     put_blocks(&writer, profile->blocks);
-    if (!has_room(&writer)) {
+    if (writer.too_large) {
         model_fail(error,
                    "the counts are too large for gmon.out, which would pass %u MiB; "
                    "report on the files together instead",

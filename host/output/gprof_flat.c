@@ -18,21 +18,25 @@ typedef struct {
     double factor;
 } Scale;
 
-/* The one that gives the slowest call one to three whole digits. */
+/* GNU's gives the slowest call one to three whole digits; BSD's goes by the sampling rate. */
 static Scale choose_scale(const GprofPage *page)
 {
-    static const char PREFIXES[] = "TGMK munp";
+    static const Scale SCALES[] = {{'T', 1e-12}, {'G', 1e-9}, {'M', 1e-6}, {'K', 1e-3}, {' ', 1},
+                                   {'m', 1e3},   {'u', 1e6},  {'n', 1e9},  {'p', 1e12}};
+    double period = page->time.period;
     double slowest = 0;
     for (guint i = 0; i < page->report->rows->len; i++) {
         slowest = MAX(slowest, g_array_index(page->report->rows, GprofRow, i).total_per_call);
     }
-    slowest = slowest > 0 ? slowest * page->time.period : 1;
-    static const double FACTORS[] = {1e-12, 1e-9, 1e-6, 1e-3, 1, 1e3, 1e6, 1e9, 1e12};
-    size_t chosen = 0;
-    while (slowest * FACTORS[chosen] < 1 && chosen + 1 < G_N_ELEMENTS(FACTORS)) {
-        chosen++;
+    slowest = slowest > 0 ? slowest * period : 1;
+    if (page->style->bsd) {
+        slowest = period <= 1e-7 ? 1e-8 : period <= 1e-4 ? 1e-5 : 1e-2;
     }
-    return (Scale){PREFIXES[chosen], FACTORS[chosen] * page->time.period};
+    const Scale *scale = SCALES;
+    while (slowest * scale->factor < 1 && scale + 1 < SCALES + G_N_ELEMENTS(SCALES)) {
+        scale++;
+    }
+    return (Scale){scale->prefix, scale->factor * period};
 }
 
 static void append_heading(GprofPage *page, Scale scale, int extra)
