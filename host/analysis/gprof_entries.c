@@ -70,11 +70,12 @@ static Rank rank_of(const GprofReport *report, uint32_t entry)
     if (cycle != NULL) {
         return (Rank){cycle->self + cycle->children, 0, "", entry};
     }
-    const char *name = flat_row(report->flat, entry)->name;
+    const FlatRow *row = flat_row(report->flat, entry);
+    const char *name = row->name;
     uint64_t most = UINT64_MAX >> 2;
     uint64_t tie =
         (name[0] == '_' ? 2 : 1) * (most + 1) + most - MIN(report->graph->nodes[entry].calls, most);
-    return (Rank){graph_total(report->graph, entry), tie, name, entry};
+    return (Rank){is_overhead(row) ? 0 : graph_total(report->graph, entry), tie, name, entry};
 }
 
 static void number_entries(GprofReport *report, const bool *wanted)

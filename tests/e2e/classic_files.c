@@ -257,13 +257,14 @@ static void damage_is_reported_on_or_refused(void **state G_GNUC_UNUSED)
 /* OpenOCD's buckets are a hair over 2 bytes wide, which puts GNU gprof one instruction out. */
 static void openocds_own_profile_is_exact(void **state G_GNUC_UNUSED)
 {
+    /* The first bucket holds two instructions, so both of those run. */
     reports_write_file("hops.s", ".syntax unified\n.macro hop name, next\n.global \\name\n"
                                  ".thumb_func\n\\name: b.n \\next\n.size \\name, 2\n.endm\n"
-                                 "hop main, a\nhop a, b\nhop never, never\nhop b, c\n"
-                                 "hop nor, nor\nhop c, a\n");
+                                 "hop main, top\nhop top, a\nhop a, b\nhop never, never\n"
+                                 "hop b, c\nhop nor, nor\nhop c, top\n");
     rig_build(.board = "mps2-an385", .sources = "hops.s");
     g_autoptr(RigProbe) probe = rig_probe_start(.board = "mps2-an385");
-    g_free(rig_probe_tcl(probe, "sleep 200; profile 1 gmon.out"));
+    g_free(rig_probe_tcl(probe, "sleep 200; profile 2 gmon.out"));
     g_autoptr(json_t) report = reports_json("flat --elf app.elf gmon.out");
     double in_b_and_c = reports_self(report, "b") + reports_self(report, "c");
     assert_true(in_b_and_c > 0);
