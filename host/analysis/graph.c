@@ -123,7 +123,7 @@ static void search_from(Search *search, uint32_t root)
 static void find_cycles(Graph *graph)
 {
     size_t count = graph->flat->rows->len;
-    g_autofree uint32_t *memory = g_new0(uint32_t, 5 * count);
+    uint32_t *memory = g_new0(uint32_t, 5 * count);
     Search search = {.graph = graph,
                      .number = memory,
                      .lowest = memory + count,
@@ -135,6 +135,7 @@ static void find_cycles(Graph *graph)
             search_from(&search, id);
         }
     }
+    g_free(memory);
 }
 
 static void count_cycle_calls(Graph *graph)

@@ -60,7 +60,7 @@ static Profile *sum_files(char **paths, GPtrArray *files, Program *program, Prog
 
 Inputs *inputs_load(const char *elf_path, char **paths, ProgramDetails details, GError **error)
 {
-    char *defaults[] = {INPUTS_DEFAULT, NULL};
+    static char *defaults[] = {INPUTS_DEFAULT, NULL};
     paths = paths[0] != NULL ? paths : defaults;
     guint capture = 0;
     g_autoptr(GPtrArray) files = survey_files(paths, &capture, error);

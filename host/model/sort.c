@@ -60,7 +60,7 @@ void sort_by_key(GArray *array)
         return;
     }
     size_t size = element_size(array);
-    g_autofree SortEntry *entries = g_new0(SortEntry, 2 * (size_t)array->len);
+    SortEntry *entries = g_new0(SortEntry, 2 * (size_t)array->len);
     SortEntry *from = entries;
     SortEntry *to = entries + array->len;
     uint64_t varying = 0;
@@ -80,6 +80,7 @@ void sort_by_key(GArray *array)
         shift += DIGIT_BITS;
     }
     permute(array, from);
+    g_free(entries);
 }
 
 /* The answer is known to be from `first` to `end`. */

@@ -21,7 +21,7 @@ ProgramSpan spans_after(const GArray *spans, guint before, uint64_t address)
 void spans_flatten(const GArray *nested, GArray *disjoint)
 {
     const ProgramSpan *all = (const ProgramSpan *)(void *)nested->data;
-    g_autofree guint *open = g_new(guint, nested->len + 1);
+    guint *open = g_new(guint, nested->len + 1);
     guint depth = 0;
     uint64_t done = 0;
     for (guint next = 0; next <= nested->len; next++) {
@@ -39,4 +39,5 @@ void spans_flatten(const GArray *nested, GArray *disjoint)
         open[depth++] = next;
         done = limit;
     }
+    g_free(open);
 }

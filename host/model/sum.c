@@ -8,6 +8,7 @@
 
 /* Measured rates of runs with the same setting differ by less than this. */
 #define SAME_RATE 0.005
+#define ROUNDING 1e-9
 
 /* The profiles of one rate. Their counts add exactly. */
 typedef struct {
@@ -220,7 +221,7 @@ static void scale_profile(Scaler *scaler, Profile *profile)
 }
 
 /* Brings every group to the mean period, and returns the variance that this adds. Samples of an
- * unknown period are left as they are. */
+ * unknown period are taken to have the mean. */
 static double reconcile_rates(GPtrArray *groups)
 {
     double samples = 0;
@@ -243,6 +244,8 @@ static double reconcile_rates(GPtrArray *groups)
             variance += (double)profile_sample_count(group->total) / samples *
                         (scaler.weight * scaler.weight - 1);
             scale_profile(&scaler, group->total);
+        } else if (samples > 0) {
+            group->total->seconds += (double)profile_sample_count(group->total) * time / samples;
         }
     }
     return variance;
@@ -257,7 +260,7 @@ Profile *sum_finish(Sum *sum)
             Group *group = g_ptr_array_index(sum->groups, i);
             group_add(first, g_steal_pointer(&group->total));
         }
-        first->total->extra_variance += variance;
+        first->total->extra_variance += variance > ROUNDING ? variance : 0;
     }
     return g_steal_pointer(&first->total);
 }

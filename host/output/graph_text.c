@@ -206,7 +206,7 @@ static void append_cycle(const Page *page, uint32_t index)
 static void append_entries(const Page *page)
 {
     const Graph *graph = page->graph;
-    g_autofree bool *wanted = g_new0(bool, graph->cycles->len + 1);
+    bool *wanted = g_new0(bool, graph->cycles->len + 1);
     for (guint i = 0; i < page->selection->ids->len; i++) {
         wanted[MIN(graph->nodes[selection_id(page->selection, i)].cycle, graph->cycles->len)] =
             true;
@@ -228,6 +228,7 @@ static void append_entries(const Page *page)
         }
         append_function(page, id);
     }
+    g_free(wanted);
 }
 
 static void append_titles(const Page *page)

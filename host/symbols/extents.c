@@ -30,6 +30,7 @@ static unsigned rank(const ExtentsMark *mark)
     unsigned score = mark->kind == EXTENTS_FUNCTION;
     score = score * 2 + !mark->weak;
     score = score * 2 + (strstr(mark->name, "Default") || strstr(mark->name, "default"));
+    score = score * 2 + (g_str_has_prefix(mark->name, "__aeabi_") != FALSE); /* what code calls */
     score = score * 2 + (mark->size > 0);
     score = score * 2 + !mark->local;
     score = score * 2 + (strchr(mark->name, '.') == NULL);

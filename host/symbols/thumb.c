@@ -47,12 +47,14 @@ static uint32_t data_word(const Program *program, const uint8_t *bytes)
 static Cursor cursor_over(const Program *program, ProgramSpan span)
 {
     const uint8_t *bytes = program_bytes(program, span.start, span.end - span.start);
-    uint64_t next = bytes != NULL ? span.start : span.end;
-    return (Cursor){program, span, bytes, next, next};
+    return (Cursor){program, span, bytes, span.start, span.start};
 }
 
 static inline bool cursor_next(Cursor *cursor, Instruction *instruction)
 {
+    if (cursor->bytes == NULL) {
+        return false;
+    }
     while (cursor->next + 2 > cursor->code_end) {
         if (cursor->code_end >= cursor->span.end) {
             return false;

@@ -148,6 +148,24 @@ static void discarded_code_never_runs(void **state)
     assert_near(reports_number(reports_row(report, "next"), "line"), 7, 0);
 }
 
+static void files_of_one_name_show_their_paths(void **state)
+{
+    (void)state;
+    command_enter_scratch("lines");
+    reports_write_file("a/util.c", "int first(void) { return 1; }\n");
+    reports_write_file("b/util.c", "int second(void) { return 2; }\n");
+    reports_write_file("main.c", "int main(void) { return 0; }\n");
+    rig_build(.board = "mps2-an385", .sources = "main.c a/util.c b/util.c");
+    g_autoptr(Profile) profile = profile_new();
+    reports_add_samples(profile, rig_symbol("app.elf", "first"), 3);
+    reports_add_samples(profile, rig_symbol("app.elf", "second"), 2);
+    reports_add_samples(profile, rig_symbol("app.elf", "main"), 1);
+    reports_save("app.elf", profile, "profile.fwprof");
+    g_autofree char *text = command_output("fwprof flat --by file");
+    assert_true(
+        g_regex_match_simple(" 3  /.*/a/util.c\n.* 2  /.*/b/util.c\n.* 1  main.c\n$", text, 0, 0));
+}
+
 static void annotate_shares_out_the_whole_function(void **state)
 {
     (void)state;
@@ -242,6 +260,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_match_addr2line),
         cmocka_unit_test(discarded_code_never_runs),
+        cmocka_unit_test(files_of_one_name_show_their_paths),
         cmocka_unit_test(changed_source_is_never_shown),
         cmocka_unit_test(source_edited_before_the_capture_is_not_shown),
         cmocka_unit_test(without_debug_information),

@@ -126,9 +126,10 @@ static void labels_and_aliases_take_no_time(void **state)
                             {"HardFault_Handler", 0, "Default_Handler"}, {"again", 0, "unsized"},
                             {"untyped", 0, "untyped"}, {"spin", 0, "untyped"}));
 
-    reports_write_file("main.c", "int main(void) { return 0; }\n");
+    reports_write_file("main.c", "volatile double x;\nint main(void) { return x + 1 > 2; }\n");
     rig_build(.board = "mps2-an385", .sources = "main.c");
-    json_decref(CHECK_SPOTS({"NMI_Handler", 0, "Default_Handler"}));
+    json_decref(CHECK_SPOTS({"NMI_Handler", 0, "Default_Handler"}, {"__adddf3", 8, "__aeabi_dadd"},
+                            {"__subdf3", 0, "__aeabi_dsub"}));
 }
 
 static void a_bucket_is_shared_by_the_functions_under_it(void **state)
