@@ -33,12 +33,13 @@ static uint32_t *order_by_weight(const Graph *graph)
     }
     sort_by_key(order);
     uint32_t *by_weight = g_new0(uint32_t, order->len);
-    g_autofree uint32_t *placed = g_new0(uint32_t, graph->flat->rows->len);
+    uint32_t *placed = g_new0(uint32_t, graph->flat->rows->len);
     for (guint i = 0; i < order->len; i++) {
         uint32_t index = g_array_index(order, SortEntry, i).index;
         uint32_t caller = graph_arc(graph, index)->caller;
         by_weight[graph->nodes[caller].first_callee + placed[caller]++] = index;
     }
+    g_free(placed);
     return by_weight;
 }
 
@@ -155,9 +156,9 @@ static void restore_small_cycles(Cutter *cutter)
 
 bool *cycle_cut(const Graph *graph, uint32_t size)
 {
-    g_autofree Mark *marks = g_new0(Mark, graph->flat->rows->len);
-    g_autofree uint32_t *stack = g_new0(uint32_t, graph->flat->rows->len);
-    g_autofree uint32_t *by_weight = order_by_weight(graph);
+    Mark *marks = g_new0(Mark, graph->flat->rows->len);
+    uint32_t *stack = g_new0(uint32_t, graph->flat->rows->len);
+    uint32_t *by_weight = order_by_weight(graph);
     g_autoptr(GArray) closing = g_array_new(FALSE, FALSE, sizeof(SortEntry));
     Cutter cutter = {.graph = graph,
                      .size = size,
@@ -173,5 +174,8 @@ bool *cycle_cut(const Graph *graph, uint32_t size)
         }
     }
     restore_small_cycles(&cutter);
+    g_free(marks);
+    g_free(stack);
+    g_free(by_weight);
     return cutter.cut;
 }

@@ -1,5 +1,6 @@
 /* gprof's execution counts, alone or beside the source. */
 #include "analysis/gprof_parts.h"
+#include "model/sort.h"
 
 static void add_count(const Program *program, GArray *counts, uint32_t function, uint64_t address,
                       uint64_t count)
@@ -21,30 +22,24 @@ static gint compare_counts(gconstpointer left, gconstpointer right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-/* Repeated records of a block add up. A function's first block is the function's own count. */
-static void merge(GArray *counts)
+/* Repeated records of a block add up. */
+static bool absorb_count(void *kept, const void *next, G_GNUC_UNUSED const void *context)
 {
-    g_array_sort(counts, compare_counts);
-    GprofCount *all = (GprofCount *)(void *)counts->data;
-    guint kept = 0;
-    for (guint i = 0; i < counts->len; i++) {
-        if (kept > 0 && all[kept - 1].place.address == all[i].place.address) {
-            all[kept - 1].count = profile_add(all[kept - 1].count, all[i].count);
-        } else {
-            all[kept++] = all[i];
-        }
-    }
-    g_array_set_size(counts, kept);
+    GprofCount *into = kept;
+    const GprofCount *count = next;
+    bool same = into->place.address == count->place.address;
+    into->count = profile_add(into->count, same ? count->count : 0);
+    return same;
 }
 
-static void find_counts(const GprofWork *work, GprofList only, GprofList not, bool blocks,
+static void find_counts(const GprofWork *work, GprofList only, GprofList except, bool blocks,
                         GArray *counts)
 {
     const Flat *flat = work->report->flat;
     const Program *program = flat->program;
     g_autofree bool *included = gprof_marks(work, only);
-    g_autofree bool *excluded = gprof_marks(work, not );
-    g_autofree bool *has_first_block = g_new0(bool, flat->rows->len);
+    g_autofree bool *excluded = gprof_marks(work, except);
+    bool *has_first_block = g_new0(bool, flat->rows->len);
     for (guint i = 0; blocks && i < flat->profile->blocks->len; i++) {
         const ProfileBlock *block = &g_array_index(flat->profile->blocks, ProfileBlock, i);
         uint32_t id = program_function_at(program, block->address);
@@ -62,7 +57,9 @@ static void find_counts(const GprofWork *work, GprofList only, GprofList not, bo
             add_count(program, counts, id, row->start, work->calls[id]);
         }
     }
-    merge(counts);
+    g_array_sort(counts, compare_counts);
+    sort_merge_neighbours(counts, absorb_count, NULL);
+    g_free(has_first_block);
 }
 
 static void drop_rare(GArray *counts, uint64_t least)

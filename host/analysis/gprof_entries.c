@@ -98,10 +98,11 @@ static void number_entries(GprofReport *report, const bool *wanted)
 
 void gprof_find_entries(const GprofWork *work)
 {
-    g_autofree bool *wanted = find_wanted(work);
+    bool *wanted = find_wanted(work);
     g_autofree bool *included = gprof_marks(work, GPROF_TIME_ONLY);
     g_autofree bool *excluded = gprof_marks(work, GPROF_TIME_NOT);
     prune_time(work->report->graph, included, excluded);
     choose_shown(work, wanted);
     number_entries(work->report, wanted);
+    g_free(wanted);
 }

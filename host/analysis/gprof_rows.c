@@ -56,7 +56,7 @@ static void add_lines(const GprofWork *work, GArray *rows)
     GPtrArray *const *selectors = work->request->selectors;
     g_autofree bool *included = symspec_mark_all(lines, selectors[GPROF_FLAT_ONLY], NULL);
     g_autofree bool *excluded = symspec_mark_all(lines, selectors[GPROF_FLAT_NOT], NULL);
-    g_autofree bool *has_first_line = g_new0(bool, flat->rows->len);
+    bool *has_first_line = g_new0(bool, flat->rows->len);
     for (uint32_t i = 0; i < lines->rows->len; i++) {
         const FlatRow *line = flat_row(lines, i);
         GprofRow row = {
@@ -80,6 +80,7 @@ static void add_lines(const GprofWork *work, GArray *rows)
             add_function(work, id, 0, rows);
         }
     }
+    g_free(has_first_line);
 }
 
 void gprof_find_rows(const GprofWork *work)

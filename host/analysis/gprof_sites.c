@@ -17,14 +17,18 @@ static uint32_t find_arc(const Graph *graph, uint32_t caller, uint32_t callee)
     return low < end && graph_arc(graph, low)->callee == callee ? low : PROGRAM_NONE;
 }
 
-static bool share_line(const Program *program, const GprofSite *a, const GprofSite *b)
+static bool absorb_site(void *kept, const void *next, const void *program)
 {
-    if (a->arc != b->arc) {
+    GprofSite *into = kept;
+    const GprofSite *site = next;
+    if (into->arc != site->arc) {
         return false;
     }
-    ProgramLine first = program_place(program, a->address);
-    ProgramLine second = program_place(program, b->address);
-    return first.source == second.source && first.line == second.line;
+    ProgramLine first = program_place(program, into->address);
+    ProgramLine second = program_place(program, site->address);
+    bool same = first.source == second.source && first.line == second.line;
+    into->calls = profile_add(into->calls, same ? site->calls : 0);
+    return same;
 }
 
 /* A call that reached its callee through a tail call has no arc from its own function, and so no
@@ -52,14 +56,5 @@ void gprof_find_sites(const GprofWork *work)
         add_site(work, &g_array_index(flat->profile->arcs, ProfileArc, i), sites);
     }
     sort_by_key(sites);
-    GprofSite *all = (GprofSite *)(void *)sites->data;
-    guint kept = 0;
-    for (guint i = 0; i < sites->len; i++) {
-        if (kept > 0 && share_line(flat->program, &all[kept - 1], &all[i])) {
-            all[kept - 1].calls = profile_add(all[kept - 1].calls, all[i].calls);
-        } else {
-            all[kept++] = all[i];
-        }
-    }
-    g_array_set_size(sites, kept);
+    sort_merge_neighbours(sites, absorb_site, flat->program);
 }

@@ -176,7 +176,7 @@ Plot *plot_new(const Flat *flat, double low, double high, guint columns)
     plot->samples = flat->samples;
     plot->count = (guint)ceil(shown / width);
     plot->columns = g_new0(PlotColumn, plot->count);
-    g_autofree double *best = g_new0(double, plot->count);
+    double *best = g_new0(double, plot->count);
     Layout layout = {plot, regions, first, width, .best = best};
     place_columns(&layout);
     add_rows(&layout, flat);
@@ -186,5 +186,6 @@ Plot *plot_new(const Flat *flat, double low, double high, guint columns)
         plot->columns[i].cumulative = cumulative;
     }
     find_peaks(plot);
+    g_free(best);
     return plot;
 }

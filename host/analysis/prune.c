@@ -57,7 +57,7 @@ void prune_arcs(GArray *arcs, const bool *callers, const bool *callees)
 /* Extends `marks` to all that the marked rows lead to without passing a barrier. */
 static void spread(const Graph *graph, bool *marks, const bool *barriers)
 {
-    g_autofree uint32_t *waiting = g_new(uint32_t, graph->flat->rows->len);
+    uint32_t *waiting = g_new(uint32_t, graph->flat->rows->len);
     size_t count = 0;
     for (uint32_t id = 0; id < graph->flat->rows->len; id++) {
         if (marks[id]) {
@@ -74,6 +74,7 @@ static void spread(const Graph *graph, bool *marks, const bool *barriers)
             }
         }
     }
+    g_free(waiting);
 }
 
 bool *prune_reach(const Graph *graph, const bool *included, const bool *excluded)
@@ -139,7 +140,8 @@ static double *find_fractions(const Graph *graph, const bool *included, const bo
 void prune_time(Graph *graph, const bool *included, const bool *excluded)
 {
     if (included != NULL || excluded != NULL) {
-        g_autofree double *fractions = find_fractions(graph, included, excluded);
+        double *fractions = find_fractions(graph, included, excluded);
         graph_weigh(graph, fractions);
+        g_free(fractions);
     }
 }

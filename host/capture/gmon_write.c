@@ -127,19 +127,13 @@ static void spread_histogram(const Writer *writer, const ProfileHistogram *histo
     }
 }
 
-static void merge_cells(GArray *cells)
+static bool absorb_cell(void *kept, const void *next, G_GNUC_UNUSED const void *context)
 {
-    sort_by_key(cells);
-    Cell *all = (Cell *)(void *)cells->data;
-    guint kept = 0;
-    for (guint i = 0; i < cells->len; i++) {
-        if (kept > 0 && all[kept - 1].address == all[i].address) {
-            all[kept - 1].count = profile_add(all[kept - 1].count, all[i].count);
-        } else {
-            all[kept++] = all[i];
-        }
-    }
-    g_array_set_size(cells, kept);
+    Cell *into = kept;
+    const Cell *cell = next;
+    bool same = into->address == cell->address;
+    into->count = profile_add(into->count, same ? cell->count : 0);
+    return same;
 }
 
 /* The bytes that the records take for cells from `low` to `last`. */
@@ -190,7 +184,8 @@ static void put_cells(Writer *writer, const Profile *profile)
     for (guint i = 0; i < profile->histograms->len; i++) {
         spread_histogram(writer, &g_array_index(profile->histograms, ProfileHistogram, i), cells);
     }
-    merge_cells(cells);
+    sort_by_key(cells);
+    sort_merge_neighbours(cells, absorb_cell, NULL);
     for (guint done = 0; done < cells->len;) {
         done += put_run(writer, &g_array_index(cells, Cell, done), cells->len - done);
     }

@@ -113,7 +113,7 @@ static const struct option BSD_WORDS[] = {
 
 /* GNU's options that ask for a section or, with no selector, refuse it. */
 static const struct {
-    char letter;
+    int letter;
     GprofSections section;
     GprofList list;
     bool refuses;

@@ -158,3 +158,18 @@ uint64_t sort_key_descending(double value)
     }
     return ~bits;
 }
+
+void sort_merge_neighbours(GArray *array,
+                           bool (*absorb)(void *kept, const void *next, const void *context),
+                           const void *context)
+{
+    size_t size = element_size(array);
+    guint kept = 0;
+    for (guint i = 0; i < array->len; i++) {
+        const char *next = array->data + i * size;
+        if (kept == 0 || !absorb(array->data + (kept - 1) * size, next, context)) {
+            memmove(array->data + kept++ * size, next, size);
+        }
+    }
+    g_array_set_size(array, kept);
+}

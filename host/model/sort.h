@@ -4,6 +4,7 @@
 #define MODEL_SORT_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* For putting things in order without moving them. */
@@ -14,6 +15,11 @@ typedef struct {
 
 /* Stable, ascending, and linear in the array's length. */
 void sort_by_key(GArray *array);
+
+/* Removes each element that `absorb` has added to the one kept before it, and says so. */
+void sort_merge_neighbours(GArray *array,
+                           bool (*absorb)(void *kept, const void *next, const void *context),
+                           const void *context);
 
 /* How many elements of a sorted array have a key of at most `key`. */
 guint sort_count_up_to(const GArray *array, uint64_t key);

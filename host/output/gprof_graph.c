@@ -325,8 +325,8 @@ void gprof_text_graph(GprofPage *page)
     const GprofReport *report = page->report;
     bool bsd = page->style->bsd;
     g_autoptr(GString) names = g_string_new(NULL);
-    g_autofree size_t *name_starts = g_new0(size_t, report->flat->rows->len + 1);
-    g_autofree guint *first_sites = report->by_line ? index_sites(report) : NULL;
+    size_t *name_starts = g_new0(size_t, report->flat->rows->len + 1);
+    guint *first_sites = report->by_line ? index_sites(report) : NULL;
     g_autoptr(GArray) neighbours = g_array_new(FALSE, FALSE, sizeof(Neighbour));
     Printer printer = {.page = page,
                        .graph = report->graph,
@@ -355,6 +355,8 @@ void gprof_text_graph(GprofPage *page)
                                        : "-----------------------------------------------\n");
     }
     g_string_append(page->out, page->style->brief ? "" : LEGEND);
+    g_free(name_starts);
+    g_free(first_sites);
 }
 
 void gprof_text_cuts(GprofPage *page, uint32_t cycle_limit)

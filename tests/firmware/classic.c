@@ -1,7 +1,7 @@
 /* Never run: tests of prof and gprof make up its profile. They rely on its order and its lines. */
 volatile int sink;
 
-void __gnu_mcount_nc(void) __attribute__((no_instrument_function));
+void hook(void) __asm__("__gnu_mcount_nc") __attribute__((no_instrument_function));
 
 void only_child(void)
 {
@@ -67,7 +67,7 @@ int main(void)
     idle();
 }
 
-void __gnu_mcount_nc(void)
+void hook(void)
 {
     sink++;
 }

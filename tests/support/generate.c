@@ -246,7 +246,7 @@ static void append_samples(GByteArray *out, const Generated *program, const Gene
     const GeneratedFunction *last = function_of(program, functions - 1);
     uint32_t low = function_of(program, 0)->address;
     uint32_t count = (last->address + last->size - low + run->bucket_bytes - 1) / run->bucket_bytes;
-    g_autofree uint16_t *buckets = g_new0(uint16_t, count);
+    uint16_t *buckets = g_new0(uint16_t, count);
     for (guint i = 0; i < run->samples; i++) {
         /* Cubing makes a few functions hot, and the stride scatters those. */
         double heat = g_rand_double(random);
@@ -259,6 +259,7 @@ static void append_samples(GByteArray *out, const Generated *program, const Gene
         }
     }
     generate_gmon_histogram(out, low, low + count * run->bucket_bytes, buckets, count, run->rate);
+    g_free(buckets);
 }
 
 void generate_gmon(const Generated *program, GenerateRun run, const char *path, guint *samples_of)
