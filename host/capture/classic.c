@@ -74,5 +74,11 @@ Profile *classic_read(GBytes *bytes, Program *program, GError **error)
         return NULL;
     }
     profile->counts_calls = profile->arcs->len > 0;
+    /* A C library's one histogram covers all the code. A probe's, which comes with no calls, covers
+     * just what it happened to sample. */
+    if (!gmon_is_ours(reader) && profile->counts_calls && profile->histograms->len == 1) {
+        const ProfileHistogram *only = &g_array_index(profile->histograms, ProfileHistogram, 0);
+        profile->code = (ProgramSpan){only->low, only->high, 0};
+    }
     return g_steal_pointer(&profile);
 }

@@ -64,6 +64,8 @@ typedef struct {
     double rate;
     char dimension[16];    /* what `rate` counts samples per; empty for seconds */
     char dimension_letter; /* its abbreviation */
+    /* All of the program's code, in a file whose only clue to its build is that; else empty. */
+    ProgramSpan code;
     /* Set by summing runs of different rates, whose samples weigh differently: how much that adds
      * to the variance of a share, as a fraction. */
     double extra_variance;

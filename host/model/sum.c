@@ -22,6 +22,7 @@ typedef struct {
 
 struct Sum {
     GPtrArray *groups;
+    ProgramSpan code; /* of the latest profile that stated it */
 };
 
 static Group *group_new(Profile *first, double period)
@@ -165,8 +166,19 @@ static const char *dimension_of(const Profile *profile)
     return profile->dimension[0] != '\0' ? profile->dimension : "seconds";
 }
 
+static bool is_other_program(ProgramSpan a, ProgramSpan b)
+{
+    return a.start < b.end && b.start < a.end && (a.start != b.start || a.end != b.end);
+}
+
 bool sum_add(Sum *sum, Profile *profile, GError **error)
 {
+    if (is_other_program(sum->code, profile->code)) {
+        profile_free(profile);
+        return model_fail(error, "its code has another size than that of the earlier files, so it "
+                                 "is from a different program; report them apart");
+    }
+    sum->code = profile->code.end > 0 ? profile->code : sum->code;
     double period = profile_period(profile);
     for (guint i = 0; i < sum->groups->len; i++) {
         Group *group = g_ptr_array_index(sum->groups, i);

@@ -10,7 +10,8 @@ Sum *sum_new(void);
 void sum_free(Sum *sum);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sum, sum_free)
 
-/* Takes `profile` over. Fails if it measures something else than the earlier ones. */
+/* Takes `profile` over. Fails if it measures something else, or another program, than the earlier
+ * ones. */
 bool sum_add(Sum *sum, Profile *profile, GError **error);
 
 /* The total, once at least one profile was added. Where rates differ, samples are weighted by the

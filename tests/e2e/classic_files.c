@@ -186,6 +186,18 @@ static void histograms_of_unequal_scale_are_summed_for_gnu_gprof(void **state G_
     }
 }
 
+static void runs_on_this_machine_are_summed_unless_the_programs_differ(void **state G_GNUC_UNUSED)
+{
+    reports_write_file("a.c", "volatile int sink;\nvoid leaf(void) { sink++; }\n"
+                              "int main(void) { for (int i = 0; i < 9; i++) { leaf(); MORE; } }\n");
+    command_do("cc -pg -DMORE='sink *= 7' a.c && ./a.out && mv gmon.out other && "
+               "cc -pg -DMORE= a.c && ./a.out && mv gmon.out first && ./a.out");
+    g_autoptr(GHashTable) figures = figures_read("fwprof gprof a.out first gmon.out");
+    assert_int_equal(figures_get(figures, "caller main>leaf").calls, 18);
+    command_assert_refused("fwprof gprof a.out first other", "from a different program");
+    command_assert_refused("fwprof gprof -c", "Thumb code only");
+}
+
 static void wrong_files_get_one_line(void **state G_GNUC_UNUSED)
 {
     build_for(&MACHINES[0]);
@@ -279,6 +291,7 @@ int main(void)
         cmocka_unit_test(mon_sum_is_a_mon_out_while_that_can_hold_it),
         cmocka_unit_test(other_units_are_shown_and_never_mixed),
         cmocka_unit_test(histograms_of_unequal_scale_are_summed_for_gnu_gprof),
+        cmocka_unit_test(runs_on_this_machine_are_summed_unless_the_programs_differ),
         cmocka_unit_test(wrong_files_get_one_line),
         cmocka_unit_test(a_cut_within_a_record_is_refused),
         cmocka_unit_test(damage_is_reported_on_or_refused),
