@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#define ARC_WORDS ((size_t)3)
 #define MAGIC 0x00051879U
 #define OLD_RATE 100 /* the old header has none; this is what GNU gprof assumes */
 
@@ -46,7 +47,9 @@ bool bsd_recognise(BytesReader reader, const Program *program)
     /* A mon.out begins alike, but does not end in whole arcs that lead into its range. */
     bytes_seek(&reader, header.end);
     while (!reader.overrun && bytes_left(&reader) > 0) {
-        uint64_t self = records_read_arc(&reader, program->word_size, program->word_size).self;
+        BytesReader arc = bytes_part(&reader, ARC_WORDS * program->word_size);
+        bytes_take(&arc, program->word_size);
+        uint64_t self = bytes_uint(&arc, program->word_size);
         if (self == 0 || self < header.low || self > header.high) {
             return false;
         }
@@ -88,9 +91,8 @@ bool bsd_read(BytesReader *reader, const Program *program, Profile *profile, GEr
         clear_negative(&g_array_index(profile->histograms, ProfileHistogram, 0), width);
     }
     profile->rate = header.rate;
-    while (bytes_left(reader) > 0) {
-        ProfileArc arc = records_read_arc(reader, program->word_size, program->word_size);
-        g_array_append_val(profile->arcs, arc);
-    }
-    return !reader->overrun || records_cut_off(error);
+    size_t word = program->word_size;
+    records_read_arcs(reader, profile->arcs, bytes_left(reader) / (ARC_WORDS * word),
+                      (RecordsArcForm){0, word, word});
+    return bytes_left(reader) == 0 || records_cut_off(error);
 }

@@ -67,29 +67,10 @@ bool bytes_match(BytesReader *reader, const void *expected, size_t size)
     return true;
 }
 
-static size_t shift_of_byte(size_t index, size_t width, bool big_endian)
-{
-    return 8 * (big_endian ? width - 1 - index : index);
-}
-
-static inline uint64_t decode(const uint8_t *field, size_t width, bool big_endian)
-{
-    /* Compilers make this one load, and it is most of the time of reading gmon.out. */
-    if (!big_endian && width == sizeof(uint32_t)) {
-        return field[0] | (uint32_t)field[1] << 8 | (uint32_t)field[2] << 16 |
-               (uint32_t)field[3] << 24;
-    }
-    uint64_t value = 0;
-    for (size_t i = 0; i < width; i++) {
-        value |= (uint64_t)field[i] << shift_of_byte(i, width, big_endian);
-    }
-    return value;
-}
-
 uint64_t bytes_uint(BytesReader *reader, size_t width)
 {
     const uint8_t *field = bytes_take(reader, width);
-    return field != NULL ? decode(field, width, reader->big_endian) : 0;
+    return field != NULL ? bytes_load(field, width, reader->big_endian) : 0;
 }
 
 uint16_t *bytes_u16s(BytesReader *reader, size_t count)
@@ -125,13 +106,6 @@ uint32_t bytes_u32(BytesReader *reader)
 uint64_t bytes_u64(BytesReader *reader)
 {
     return bytes_uint(reader, sizeof(uint64_t));
-}
-
-void bytes_store(uint8_t *field, uint64_t value, size_t width, bool big_endian)
-{
-    for (size_t i = 0; i < width; i++) {
-        field[i] = (uint8_t)(value >> shift_of_byte(i, width, big_endian));
-    }
 }
 
 void bytes_append_uint(GByteArray *out, uint64_t value, size_t width, bool big_endian)

@@ -48,8 +48,28 @@ uint64_t bytes_u64(BytesReader *reader);
 /* A new array of `count` 16-bit fields; NULL if there are fewer. */
 uint16_t *bytes_u16s(BytesReader *reader, size_t count);
 
-/* Write and append the low `width` bytes of `value`. */
-void bytes_store(uint8_t *field, uint64_t value, size_t width, bool big_endian);
+/* A field at a place that is known to hold it. These are inline for the sake of long tables. */
+static inline uint64_t bytes_load(const uint8_t *field, size_t width, bool big_endian)
+{
+    if (!big_endian && width == sizeof(uint32_t)) { /* compilers make this one load */
+        return field[0] | (uint32_t)field[1] << 8 | (uint32_t)field[2] << 16 |
+               (uint32_t)field[3] << 24;
+    }
+    uint64_t value = 0;
+    for (size_t i = 0; i < width; i++) {
+        value = value << 8 | field[big_endian ? i : width - 1 - i];
+    }
+    return value;
+}
+
+static inline void bytes_store(uint8_t *field, uint64_t value, size_t width, bool big_endian)
+{
+    for (size_t i = 0; i < width; i++) {
+        field[big_endian ? width - 1 - i : i] = (uint8_t)(value >> 8 * i);
+    }
+}
+
+/* Appends the low `width` bytes of `value`. */
 void bytes_append_uint(GByteArray *out, uint64_t value, size_t width, bool big_endian);
 
 /* Little-endian. */

@@ -80,23 +80,17 @@ static void read_blocks(BytesReader *reader, size_t word_size, Profile *profile)
     }
 }
 
-/* Arcs come in long runs, and growing the array once for all that could follow saves a third of
- * the time. */
+/* Arcs come in long runs, which are read at once. The reader is past the first one's tag. */
 static void read_arcs(BytesReader *reader, size_t word_size, GArray *arcs)
 {
-    size_t record_size = 1 + 2 * word_size + sizeof(uint32_t);
-    guint count = 1;
-    for (size_t at = reader->position + record_size - 1;
-         at < reader->size && reader->data[at] == GMON_ARC; at += record_size) {
+    size_t size = 1 + 2 * word_size + sizeof(uint32_t);
+    bytes_seek(reader, reader->position - 1);
+    size_t count = 1;
+    while (count * size < bytes_left(reader) &&
+           reader->data[reader->position + count * size] == GMON_ARC) {
         count++;
     }
-    guint first = arcs->len;
-    g_array_set_size(arcs, first + count);
-    for (guint i = 0; i < count; i++) {
-        bytes_take(reader, i > 0);
-        g_array_index(arcs, ProfileArc, first + i) =
-            records_read_arc(reader, word_size, sizeof(uint32_t));
-    }
+    records_read_arcs(reader, arcs, count, (RecordsArcForm){1, word_size, sizeof(uint32_t)});
 }
 
 static bool read_record(BytesReader *reader, size_t word_size, Profile *profile, GError **error)

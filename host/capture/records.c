@@ -38,12 +38,23 @@ bool records_read_histogram(BytesReader *reader, Profile *profile, uint64_t low,
     return true;
 }
 
-ProfileArc records_read_arc(BytesReader *reader, size_t word_size, size_t count_size)
+void records_read_arcs(BytesReader *reader, GArray *arcs, size_t count, RecordsArcForm form)
 {
-    ProfileArc arc = {.from = bytes_uint(reader, word_size), .approximate = true};
-    arc.self = bytes_uint(reader, word_size);
-    arc.count = bytes_uint(reader, count_size);
-    return arc;
+    size_t size = form.tag_size + 2 * form.word_size + form.count_size;
+    BytesReader part = bytes_part(reader, count * size);
+    if (part.overrun) {
+        return;
+    }
+    guint first = arcs->len;
+    g_array_set_size(arcs, first + (guint)count);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *fields = part.data + i * size + form.tag_size;
+        g_array_index(arcs, ProfileArc, first + i) = (ProfileArc){
+            .from = bytes_load(fields, form.word_size, part.big_endian),
+            .self = bytes_load(fields + form.word_size, form.word_size, part.big_endian),
+            .count = bytes_load(fields + 2 * form.word_size, form.count_size, part.big_endian),
+            .approximate = true};
+    }
 }
 
 uint64_t records_needed(uint64_t count, uint64_t limit)

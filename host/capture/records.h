@@ -12,8 +12,15 @@ bool records_cut_off(GError **error);
 bool records_read_histogram(BytesReader *reader, Profile *profile, uint64_t low, uint64_t high,
                             uint64_t size, size_t width, GError **error);
 
-/* Reads a caller, a callee and a count. */
-ProfileArc records_read_arc(BytesReader *reader, size_t word_size, size_t count_size);
+/* The bytes of an arc's fields: a tag, if there is one, a caller and a callee, and a count. */
+typedef struct {
+    size_t tag_size;
+    size_t word_size;
+    size_t count_size;
+} RecordsArcForm;
+
+/* Appends `count` arcs, which is no more than the bytes that are left, or overruns. */
+void records_read_arcs(BytesReader *reader, GArray *arcs, size_t count, RecordsArcForm form);
 
 /* How many records it takes to carry `count` in a field that holds at most `limit`: at least 1. */
 uint64_t records_needed(uint64_t count, uint64_t limit);

@@ -1,5 +1,7 @@
 #include "model/profile.h"
 
+#define BLOCK 64 /* buckets that are added at once */
+
 static void clear_histogram(gpointer histogram)
 {
     g_free(((ProfileHistogram *)histogram)->counts);
@@ -37,16 +39,55 @@ uint64_t *profile_histogram(Profile *profile, uint64_t low, uint64_t high, size_
     return histogram.counts;
 }
 
+/* Moves the buckets from `first` to `end` out of `narrow`. */
+static void spill(ProfileHistogram *histogram, size_t first, size_t end)
+{
+    if (histogram->counts == NULL) {
+        histogram->counts = g_new0(uint64_t, histogram->size);
+    }
+    for (size_t i = first; histogram->narrow != NULL && i < end; i++) {
+        histogram->counts[i] = profile_count(histogram, i);
+        histogram->narrow[i] = 0;
+    }
+}
+
 uint64_t *profile_widen(ProfileHistogram *histogram)
 {
-    if (histogram->narrow != NULL) {
-        histogram->counts = g_new(uint64_t, histogram->size);
-        for (size_t i = 0; i < histogram->size; i++) {
-            histogram->counts[i] = histogram->narrow[i];
-        }
-        g_clear_pointer(&histogram->narrow, g_free);
-    }
+    spill(histogram, 0, histogram->size);
+    g_clear_pointer(&histogram->narrow, g_free);
     return histogram->counts;
+}
+
+/* The loops have a fixed length and no branches, so that compilers vectorise them. */
+static bool add_block(uint16_t *restrict total, const uint16_t *restrict part)
+{
+    uint16_t overflows = 0;
+    for (size_t i = 0; i < BLOCK; i++) {
+        overflows |= (uint16_t)(total[i] + part[i]) < part[i];
+    }
+    if (overflows != 0) {
+        return false;
+    }
+    for (size_t i = 0; i < BLOCK; i++) {
+        total[i] = (uint16_t)(total[i] + part[i]);
+    }
+    return true;
+}
+
+void profile_add_histogram(ProfileHistogram *total, const ProfileHistogram *part)
+{
+    bool narrow = total->narrow != NULL && part->counts == NULL;
+    for (size_t first = 0; first < total->size; first += BLOCK) {
+        size_t end = MIN(first + BLOCK, total->size);
+        if (narrow && end - first == BLOCK &&
+            add_block(total->narrow + first, part->narrow + first)) {
+            continue;
+        }
+        spill(total, first, end);
+        for (size_t i = first; i < end; i++) {
+            total->counts[i] = profile_add(total->counts[i], profile_count(part, i));
+        }
+    }
 }
 
 /* Samplers round an address's bucket down, so a bucket's first address is rounded up. That matters

@@ -40,9 +40,9 @@ typedef struct {
     uint64_t low;
     uint64_t high;
     size_t size; /* the number of buckets */
-    /* One of these is NULL: read through profile_count(), and write through profile_widen(). A
-     * file's 16-bit counts stay so, since widening a million of them is most of the time of a sum.
-     */
+    /* A count is the sum of these, and either may be NULL: read through profile_count(), and write
+     * through profile_widen(). Files' 16-bit counts stay so until they overflow, since widening a
+     * million of them would be most of the time of a sum. */
     uint64_t *counts;
     uint16_t *narrow;
 } ProfileHistogram;
@@ -90,13 +90,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 /* Adds a histogram of `size` empty buckets, and returns them. */
 uint64_t *profile_histogram(Profile *profile, uint64_t low, uint64_t high, size_t size);
 
+/* Counts stop at their largest value rather than wrap. */
+static inline uint64_t profile_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
 static inline uint64_t profile_count(const ProfileHistogram *histogram, size_t bucket)
 {
-    return histogram->narrow != NULL ? histogram->narrow[bucket] : histogram->counts[bucket];
+    return profile_add(histogram->counts != NULL ? histogram->counts[bucket] : 0,
+                       histogram->narrow != NULL ? histogram->narrow[bucket] : 0);
 }
 
 /* The buckets, as `counts`. */
 uint64_t *profile_widen(ProfileHistogram *histogram);
+
+/* Adds the counts of a histogram that has the same buckets. */
+void profile_add_histogram(ProfileHistogram *total, const ProfileHistogram *part);
 
 /* The addresses whose samples go to a bucket; never empty. */
 ProgramSpan profile_bucket(const ProfileHistogram *histogram, size_t bucket,
@@ -112,12 +122,6 @@ double profile_period(const Profile *profile);
 static inline bool profile_is_exception_return(uint64_t from)
 {
     return from >= 0xFFFFFF80U && from <= 0xFFFFFFFDU;
-}
-
-/* Counts stop at their largest value rather than wrap. */
-static inline uint64_t profile_add(uint64_t a, uint64_t b)
-{
-    return a + b < a ? UINT64_MAX : a + b;
 }
 
 #endif

@@ -91,11 +91,7 @@ static TallyKey histogram_key(const void *item)
 
 static void add_histogram(void *total, void *item)
 {
-    uint64_t *into = profile_widen(total);
-    const ProfileHistogram histogram = *(const ProfileHistogram *)item;
-    for (size_t i = 0; i < histogram.size; i++) {
-        into[i] = profile_add(into[i], profile_count(&histogram, i));
-    }
+    profile_add_histogram(total, item);
 }
 
 static double duration(const Profile *profile)

@@ -28,6 +28,7 @@ static const Job JOBS[] = {
     {"flat", "-b -p", "gprof -b -p", "flat --elf", false, 4},
     {"graph", "-b -q", "gprof -b -q", "graph --elf", false, 4},
     {"by line", "-b -p -l", "gprof -b -p -l", "flat --by line --elf", false, 6},
+    {"all by line", "-b -l", "gprof -b -l", NULL, false, 6},
     {"sum 100", "-s", "gprof -s", NULL, true, 10},
     {"flat of 100", "-b -p", "gprof -b -p", "flat --elf", true, 10},
 };

@@ -129,6 +129,17 @@ static void gnu_reads_our_sum_and_we_read_its(void **state G_GNUC_UNUSED)
     check_same(program, "", "gmon.sum");
 }
 
+static void hot_buckets_carry_past_16_bits(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Generated) program = generate_program((GenerateSpec){GENERATE_RANDOM, 103, 10, true});
+    generate_gmon(program, (GenerateRun){1, 1000000, 2, RATE}, "a", NULL);
+    check_same(program, "", "a a a a a a a a");
+    command_do("fwprof gprof -s '%s' a a a a a a a a", program->elf);
+    g_autofree char *records = command_output(GNU " -i '%s' gmon.sum", program->elf);
+    assert_contains(records, "histogram records");
+    check_same(program, "", "gmon.sum a");
+}
+
 static void a_graph_100000_deep_needs_no_stack(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Generated) ring = generate_program((GenerateSpec){GENERATE_RING, 100000, 1, true});
@@ -166,6 +177,7 @@ int main(void)
         cmocka_unit_test(awkward_shapes_agree),
         cmocka_unit_test(deleting_arcs_and_choosing_a_subtree_agree),
         cmocka_unit_test(gnu_reads_our_sum_and_we_read_its),
+        cmocka_unit_test(hot_buckets_carry_past_16_bits),
         cmocka_unit_test(a_graph_100000_deep_needs_no_stack),
         cmocka_unit_test(cycle_breaking_ends_promptly_on_a_dense_cycle),
     };
