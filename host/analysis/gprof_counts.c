@@ -23,7 +23,7 @@ static gint compare_counts(gconstpointer left, gconstpointer right)
 }
 
 /* Repeated records of a block add up. */
-static bool absorb_count(void *kept, const void *next, G_GNUC_UNUSED const void *context)
+static bool absorb_count(void *kept, const void *next)
 {
     GprofCount *into = kept;
     const GprofCount *count = next;
@@ -58,7 +58,7 @@ static void find_counts(const GprofWork *work, GprofList only, GprofList except,
         }
     }
     g_array_sort(counts, compare_counts);
-    sort_merge_neighbours(counts, absorb_count, NULL);
+    sort_merge_neighbours(counts, absorb_count);
     g_free(has_first_block);
 }
 

@@ -17,16 +17,12 @@ static uint32_t find_arc(const Graph *graph, uint32_t caller, uint32_t callee)
     return low < end && graph_arc(graph, low)->callee == callee ? low : PROGRAM_NONE;
 }
 
-static bool absorb_site(void *kept, const void *next, const void *program)
+static bool absorb_site(void *kept, const void *next)
 {
     GprofSite *into = kept;
     const GprofSite *site = next;
-    if (into->arc != site->arc) {
-        return false;
-    }
-    ProgramLine first = program_place(program, into->address);
-    ProgramLine second = program_place(program, site->address);
-    bool same = first.source == second.source && first.line == second.line;
+    bool same = into->arc == site->arc && into->place.source == site->place.source &&
+                into->place.line == site->place.line;
     into->calls = profile_add(into->calls, same ? site->calls : 0);
     return same;
 }
@@ -43,7 +39,8 @@ static void add_site(const GprofWork *work, const ProfileArc *arc, GArray *sites
     if (caller != PROGRAM_NONE && callee != PROGRAM_NONE) {
         uint32_t index = find_arc(work->report->graph, work->owners[caller], work->owners[callee]);
         if (index != PROGRAM_NONE) {
-            g_array_append_val(sites, ((GprofSite){index, address, arc->count}));
+            g_array_append_val(sites,
+                               ((GprofSite){index, program_place(program, address), arc->count}));
         }
     }
 }
@@ -56,5 +53,5 @@ void gprof_find_sites(const GprofWork *work)
         add_site(work, &g_array_index(flat->profile->arcs, ProfileArc, i), sites);
     }
     sort_by_key(sites);
-    sort_merge_neighbours(sites, absorb_site, flat->program);
+    sort_merge_neighbours(sites, absorb_site);
 }

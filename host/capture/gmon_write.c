@@ -127,7 +127,7 @@ static void spread_histogram(const Writer *writer, const ProfileHistogram *histo
     }
 }
 
-static bool absorb_cell(void *kept, const void *next, G_GNUC_UNUSED const void *context)
+static bool absorb_cell(void *kept, const void *next)
 {
     Cell *into = kept;
     const Cell *cell = next;
@@ -185,7 +185,7 @@ static void put_cells(Writer *writer, const Profile *profile)
         spread_histogram(writer, &g_array_index(profile->histograms, ProfileHistogram, i), cells);
     }
     sort_by_key(cells);
-    sort_merge_neighbours(cells, absorb_cell, NULL);
+    sort_merge_neighbours(cells, absorb_cell);
     for (guint done = 0; done < cells->len;) {
         done += put_run(writer, &g_array_index(cells, Cell, done), cells->len - done);
     }

@@ -18,7 +18,7 @@ typedef struct {
 /* The calls along an arc that were made from one source line. */
 typedef struct {
     uint64_t arc; /* in Graph.arcs */
-    uint64_t address;
+    ProgramLine place;
     uint64_t calls;
 } GprofSite;
 

@@ -5,6 +5,7 @@
 
 #define DIGIT_BITS 11
 #define DIGITS (1U << DIGIT_BITS)
+#define FETCH_AHEAD 16
 #define ELEMENTS_A_PAGE 2
 #define SHORTEST_GUIDED 64
 
@@ -50,6 +51,7 @@ static void permute(GArray *array, const SortEntry *order)
     size_t size = element_size(array);
     g_autofree char *unsorted = g_memdup2(array->data, array->len * size);
     for (guint i = 0; i < array->len; i++) {
+        __builtin_prefetch(unsorted + order[MIN(i + FETCH_AHEAD, array->len - 1)].index * size);
         memcpy(array->data + i * size, unsorted + order[i].index * size, size);
     }
 }
@@ -159,15 +161,13 @@ uint64_t sort_key_descending(double value)
     return ~bits;
 }
 
-void sort_merge_neighbours(GArray *array,
-                           bool (*absorb)(void *kept, const void *next, const void *context),
-                           const void *context)
+void sort_merge_neighbours(GArray *array, bool (*absorb)(void *kept, const void *next))
 {
     size_t size = element_size(array);
     guint kept = 0;
     for (guint i = 0; i < array->len; i++) {
         const char *next = array->data + i * size;
-        if (kept == 0 || !absorb(array->data + (kept - 1) * size, next, context)) {
+        if (kept == 0 || !absorb(array->data + (kept - 1) * size, next)) {
             memmove(array->data + kept++ * size, next, size);
         }
     }

@@ -17,9 +17,7 @@ typedef struct {
 void sort_by_key(GArray *array);
 
 /* Removes each element that `absorb` has added to the one kept before it, and says so. */
-void sort_merge_neighbours(GArray *array,
-                           bool (*absorb)(void *kept, const void *next, const void *context),
-                           const void *context);
+void sort_merge_neighbours(GArray *array, bool (*absorb)(void *kept, const void *next));
 
 /* How many elements of a sorted array have a key of at most `key`. */
 guint sort_count_up_to(const GArray *array, uint64_t key);

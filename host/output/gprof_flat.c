@@ -1,6 +1,7 @@
 #include "output/gprof_page.h"
 
 #define SELF_WIDTH 8
+#define FETCH_AHEAD 8 /* rows; they are in no order that the cache could foresee */
 
 static const char LEGEND[] =
     "\n"
@@ -94,6 +95,10 @@ void gprof_text_flat(GprofPage *page)
     double cumulative = 0;
     for (guint i = 0; i < page->report->rows->len; i++) {
         const GprofRow *row = &g_array_index(page->report->rows, GprofRow, i);
+        const GprofRow *soon = row + MIN(FETCH_AHEAD, page->report->rows->len - 1 - i);
+        __builtin_prefetch(soon->name);
+        __builtin_prefetch(
+            &flat_row(page->report->flat, soon->id != PROGRAM_NONE ? soon->id : 0)->name);
         cumulative += row->self;
         append_row(page, row, cumulative, scale, extra);
     }

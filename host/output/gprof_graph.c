@@ -127,10 +127,10 @@ static void end_with_name(const Printer *printer, uint32_t id)
     gprof_page_end_line(printer->page);
 }
 
-static void end_with_place(const Printer *printer, uint32_t id, uint64_t address, bool linked)
+static void end_with_place(const Printer *printer, uint32_t id, ProgramLine place, bool linked)
 {
     GprofPage *page = printer->page;
-    gprof_page_name_at(page, page->out, id, program_place(printer->graph->flat->program, address));
+    gprof_page_name_at(page, page->out, id, place);
     gprof_page_tag(page, page->out, id, linked);
     gprof_page_end_line(page);
 }
@@ -165,7 +165,7 @@ static void append_caller(const Printer *printer, const Neighbour *neighbour)
         const GprofSite *site = &g_array_index(printer->page->report->sites, GprofSite, i);
         uint64_t calls = MIN(site->calls, left);
         append_arc(printer, neighbour, calls);
-        end_with_place(printer, caller, site->address, true);
+        end_with_place(printer, caller, site->place, true);
         left -= calls;
     }
     if (left > 0 || neighbour->calls == 0) {
@@ -184,6 +184,10 @@ static void append_callers(Printer *printer, const GraphNode *node)
     Neighbour *callers = make_room(printer, node->caller_count);
     for (uint32_t i = 0; i < node->caller_count; i++) {
         callers[i] = neighbour_of(printer, printer->graph->callers[node->first_caller + i]);
+        if (printer->first_sites != NULL) {
+            __builtin_prefetch(&g_array_index(printer->page->report->sites, GprofSite,
+                                              printer->first_sites[callers[i].index]));
+        }
     }
     qsort(callers, node->caller_count, sizeof *callers, compare_neighbours);
     for (uint32_t i = 0; i < node->caller_count; i++) {
@@ -207,7 +211,7 @@ static void append_callees(Printer *printer, const GraphNode *node)
         append_arc(printer, &callees[i], callees[i].calls);
         /* gprof2dot follows each [N], and would go round such a loop for ever. */
         if (loops != NULL && loops[callees[i].index]) {
-            end_with_place(printer, callee, flat_row(printer->graph->flat, callee)->start, false);
+            end_with_place(printer, callee, flat_place(printer->graph->flat, callee), false);
         } else {
             end_with_name(printer, callee);
         }
