@@ -3,19 +3,27 @@
 CFLAGS ?= -O2 -g
 HOST_PACKAGES := gio-2.0 gmodule-no-export-2.0 libelf capstone jansson zlib
 package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
-HOST_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -Ihost -Itarget/include \
+HOST_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -Ihost -Itarget/include -I$(BUILD)/generated \
 	$(call package_flags,$(HOST_PACKAGES))
 # All we want of the C++ runtime is its demangler, and loading the whole takes most of a millisecond.
 DEMANGLER := $(or $(wildcard $(shell $(CC) -print-file-name=libsupc++.a)),-lstdc++)
 HOST_LIBS := $(shell pkg-config --silence-errors --libs $(HOST_PACKAGES)) -ldwarf $(DEMANGLER) -lm
 
-HOST_SOURCES := $(filter-out host/cli/main.c,$(wildcard host/*/*.c))
+HOST_SOURCES := $(filter-out host/cli/main.c host/link/qemu_plugin.c,$(wildcard host/*/*.c))
 HOST_OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/obj/%.o)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(HOST_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# `fwprof run` carries its QEMU plugin inside, so that the tool is one file.
+$(BUILD)/generated/qemu_plugin.inc: host/link/qemu_plugin.c $(wildcard host/link/qemu_plugin*.h)
+	@mkdir -p $(@D)
+	@$(CC) $(HOST_FLAGS) $(WARNINGS) -O2 -s -shared -fPIC $< -o $(@:.inc=.so)
+	@od -An -v -tu1 $(@:.inc=.so) | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(BUILD)/obj/host/link/qemu.o tidy-native/host/link/qemu.c: $(BUILD)/generated/qemu_plugin.inc
 
 $(BUILD)/libhost.a: $(HOST_OBJECTS)
 	@rm -f $@

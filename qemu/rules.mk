@@ -11,10 +11,10 @@ $(BUILD)/qemu/%.so: $(BUILD)/obj/qemu/%.o
 	@mkdir -p $(@D)
 	@$(CC) -shared $(CFLAGS) $< $(RIG_LIBS) -o $@
 
-$(BUILD)/qemu/probe: $(DEBUG_PORT_OBJECTS) $(MACHINE_OBJECTS) $(BUILD)/obj/host/model/error.o \
+$(BUILD)/qemu/probe: $(DEBUG_PORT_OBJECTS) $(MACHINE_OBJECTS) $(BUILD)/libhost.a \
 		$(BUILD)/qemu/bkpt_trap.so
 	@echo "LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(RIG_LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o %.a,$^) $(RIG_LIBS) -o $@
 
 # Tests start QEMU with the same code as the debug port does.
 $(BUILD)/libsupport.a: $(MACHINE_OBJECTS)

@@ -21,20 +21,18 @@ typedef struct {
  * that much. Counts that came from within the row itself do no harm. */
 static double table_variance(const ProfileSample *sample, ProgramSpan extent)
 {
-    double outside = 1;
-    if (sample->inherited_block != 0) {
-        uint64_t start = sample->address - sample->address % sample->inherited_block;
-        uint64_t end = start + sample->inherited_block;
-        uint64_t inside = MIN(end, extent.end) - MAX(start, extent.start);
-        outside -= MIN(1, (double)inside / sample->inherited_block);
+    if (sample->block == 0) {
+        return sample->variance;
     }
-    return 3 * (double)sample->inherited * (double)sample->inherited * outside;
+    uint64_t start = sample->address - sample->address % sample->block;
+    uint64_t inside = MIN(start + sample->block, extent.end) - MAX(start, extent.start);
+    return sample->variance + sample->block_variance * MAX(0, 1 - (double)inside / sample->block);
 }
 
 void hits_add(FlatRow *row, const Hit *hit, double count, ProgramSpan extent)
 {
     row->self += count;
-    if (hit->sample != NULL && hit->sample->inherited != 0) {
+    if (hit->sample != NULL) {
         row->table_variance += table_variance(hit->sample, extent);
     }
 }

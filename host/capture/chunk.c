@@ -152,8 +152,9 @@ static void code_sample(Codec *codec, void *item)
     ProfileSample *sample = item;
     codec_u64(codec, &sample->address);
     codec_u64(codec, &sample->count);
-    codec_u64(codec, &sample->inherited);
-    codec_u32(codec, &sample->inherited_block);
+    codec_real(codec, &sample->variance);
+    codec_real(codec, &sample->block_variance);
+    codec_u32(codec, &sample->block);
     codec_u16(codec, &sample->context);
 }
 
@@ -223,6 +224,7 @@ void chunk_profile(Codec *codec, Profile *profile)
     codec_real(codec, &profile->sampler_seconds);
     codec_real(codec, &profile->rate);
     codec_real(codec, &profile->extra_variance);
+    codec_real(codec, &profile->least_variance);
     code_dimension(codec, profile);
     codec_u64(codec, &profile->cycles);
     codec_bool(codec, &profile->emulated);

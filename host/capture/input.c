@@ -3,6 +3,7 @@
 #include "capture/bytes.h"
 #include "capture/capture.h"
 #include "capture/classic.h"
+#include "capture/dump.h"
 #include "model/error.h"
 
 #include <string.h>
@@ -23,9 +24,13 @@ Profile *input_read(GBytes *bytes, Program *program, Program *elf, GError **erro
     if (capture_recognise(bytes)) {
         return capture_read_profile(bytes, elf != NULL ? elf : program, error);
     }
-    if (begins_with(bytes, "FWPD") && elf == NULL) {
-        model_fail(error, "it is a dump, which has no names; add --elf with the firmware that ran");
-        return NULL;
+    if (dump_recognise(bytes)) {
+        if (elf == NULL) {
+            model_fail(error,
+                       "it is a dump, which has no names; add --elf with the firmware that ran");
+            return NULL;
+        }
+        return dump_read(bytes, elf, error);
     }
     return classic_read(bytes, program, error);
 }

@@ -8,6 +8,10 @@
 
 #define COMMANDS_VERSION "0.1.0"
 
+bool command_pull(int argc, char **argv, GError **error);
+
+bool command_emulate(int argc, char **argv, GError **error);
+
 bool command_flat(int argc, char **argv, GError **error);
 
 bool command_graph(int argc, char **argv, GError **error);

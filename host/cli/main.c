@@ -19,6 +19,8 @@ static const struct {
     bool (*run)(int argc, char **argv, GError **error);
     const char *summary;
 } COMMANDS[] = {
+    {"pull", command_pull, "read the profile from a running target, through OpenOCD"},
+    {"run", command_emulate, "run the firmware under QEMU, and read its profile"},
     {"flat", command_flat, "show where the time went, by function, line, file or address"},
     {"graph", command_graph, "show who called whom, and each function's time with its callees"},
     {"annotate", command_annotate, "show a function's source and disassembly with their shares"},

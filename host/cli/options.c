@@ -45,3 +45,27 @@ bool options_fail(GError **error, const char *format, ...)
                 g_get_prgname());
     return false;
 }
+
+bool options_parse_time(const char *option, const char *text, double *seconds, GError **error)
+{
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } UNITS[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    const double longest = 1e9;
+    if (text == NULL) {
+        return true;
+    }
+    char *suffix = NULL;
+    double number = g_ascii_strtod(text, &suffix);
+    suffix += *suffix == ' ';
+    for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
+        if (g_str_equal(suffix, UNITS[i].suffix) && number > 0 &&
+            number * UNITS[i].seconds < longest) {
+            *seconds = number * UNITS[i].seconds;
+            return true;
+        }
+    }
+    return options_fail(error, "%s takes a time such as 500ms, 10s or 5m, not \"%s\"", option,
+                        text);
+}

@@ -14,11 +14,13 @@
 typedef struct {
     uint64_t address;
     uint64_t count;
-    /* The part of `count` that this address took over from others in a full table. It is fair
-     * on average, so it widens the error bar and changes nothing else. */
-    uint64_t inherited;
-    /* `inherited` came from the aligned block of this many bytes around `address`; 0: anywhere. */
-    uint32_t inherited_block;
+    /* In a full table, addresses share slots. That is fair on average, so it widens the error bar
+     * and changes nothing else. It adds this much to the variance of any sum with `count` in it, */
+    double variance;
+    /* and this, in proportion to the part of the aligned block around `address` that is left out.
+     */
+    double block_variance;
+    uint32_t block;
     uint16_t context; /* the exception number; 0 in thread mode */
 } ProfileSample;
 
@@ -69,6 +71,7 @@ typedef struct {
     /* Set by summing runs of different rates, whose samples weigh differently: how much that adds
      * to the variance of a share, as a fraction. */
     double extra_variance;
+    double least_variance; /* what a full table adds for any row, which may have lost its slots */
 
     uint64_t blocked;       /* samples that fell due while the sampler could not interrupt */
     GPtrArray *blockers;    /* names of the handlers that the sampler cannot interrupt, if known */

@@ -52,7 +52,8 @@ double flat_error(const Flat *flat, const FlatRow *row)
         return 0;
     }
     double binomial = row->self * MAX(0, 1 - row->self / (double)flat->samples);
-    return Z_95 * sqrt(binomial * (1 + flat->profile->extra_variance) + row->table_variance);
+    return Z_95 * sqrt(binomial * (1 + flat->profile->extra_variance) + row->table_variance +
+                       (row->kind != FLAT_BLOCKED ? flat->profile->least_variance : 0));
 }
 
 void graph_free(Graph *graph)

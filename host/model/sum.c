@@ -47,7 +47,7 @@ static void group_free(gpointer data)
 static TallyKey sample_key(const void *item)
 {
     const ProfileSample *sample = item;
-    return (TallyKey){{sample->address, sample->inherited_block, sample->context}};
+    return (TallyKey){{sample->address, sample->block, sample->context}};
 }
 
 static void add_sample(void *total, void *item)
@@ -55,9 +55,8 @@ static void add_sample(void *total, void *item)
     ProfileSample *into = total;
     const ProfileSample *sample = item;
     into->count = profile_add(into->count, sample->count);
-    /* The runs' table noise is independent, so it adds in squares. */
-    double inherited = round(hypot((double)into->inherited, (double)sample->inherited));
-    into->inherited = inherited < (double)into->count ? (uint64_t)inherited : into->count;
+    into->variance += sample->variance;
+    into->block_variance += sample->block_variance;
 }
 
 static TallyKey arc_key(const void *item)
@@ -120,6 +119,7 @@ static void add_totals(Profile *total, Profile *part)
     total->cycles = total->cycles && part->cycles ? profile_add(total->cycles, part->cycles) : 0;
     total->emulated |= part->emulated;
     total->extra_variance = MAX(total->extra_variance, part->extra_variance);
+    total->least_variance += part->least_variance;
     total->counts_calls |= part->counts_calls;
     total->dropped_calls = profile_add(total->dropped_calls, part->dropped_calls);
     total->arc_bytes_needed = MAX(total->arc_bytes_needed, part->arc_bytes_needed);
@@ -217,7 +217,8 @@ static void scale_profile(Scaler *scaler, Profile *profile)
     for (guint i = 0; i < profile->samples->len; i++) {
         ProfileSample *sample = &g_array_index(profile->samples, ProfileSample, i);
         scale(scaler, &sample->count);
-        sample->inherited = (uint64_t)MIN((double)sample->inherited * scaler->weight, 0x1p63);
+        sample->variance *= scaler->weight * scaler->weight;
+        sample->block_variance *= scaler->weight * scaler->weight;
     }
     for (guint i = 0; i < profile->histograms->len; i++) {
         ProfileHistogram *histogram = &g_array_index(profile->histograms, ProfileHistogram, i);
@@ -226,6 +227,7 @@ static void scale_profile(Scaler *scaler, Profile *profile)
         }
     }
     scale(scaler, &profile->blocked);
+    profile->least_variance *= scaler->weight * scaler->weight;
 }
 
 /* Brings every group to the mean period, and returns the variance that this adds. Samples of an

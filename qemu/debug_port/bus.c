@@ -1,7 +1,7 @@
 #include "debug_port/bus.h"
 
 #include "debug_port/journal.h"
-#include "machine/qtest.h"
+#include "link/qtest.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 
 #include "debug_port/bkpt_trap.h"
 #include "debug_port/journal.h"
+#include "link/qtest.h"
 #include "machine/gdb_stub.h"
-#include "machine/qtest.h"
 
 enum {
     SELECT_XPSR = 16,

@@ -3,7 +3,7 @@
 #include "debug_port/journal.h"
 #include "debug_port/openocd.h"
 #include "debug_port/target.h"
-#include "machine/child.h"
+#include "link/child.h"
 #include "model/error.h"
 
 #include <glib-unix.h>

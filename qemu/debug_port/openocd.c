@@ -1,6 +1,6 @@
 #include "debug_port/openocd.h"
 
-#include "machine/child.h"
+#include "link/child.h"
 
 #include <glib/gstdio.h>
 

@@ -1,7 +1,7 @@
 #include "debug_port/target.h"
 
 #include "debug_port/bkpt_trap.h"
-#include "machine/child.h"
+#include "link/child.h"
 
 #include <glib-unix.h>
 
@@ -13,7 +13,7 @@ static gboolean on_trap(int fd G_GNUC_UNUSED, GIOCondition condition, gpointer d
         return G_SOURCE_REMOVE;
     }
     for (;;) {
-        g_autofree char *report = channel_receive(target->trap, '\n', 0);
+        g_autofree char *report = channel_receive(target->trap, '\n', 0, NULL);
         if (report == NULL) {
             return G_SOURCE_CONTINUE;
         }
@@ -28,7 +28,7 @@ static bool start_machine(Target *target, const char *elf, uint32_t seed, GError
     const char *arguments[] = {"-plugin", BUILD_ROOT "/qemu/bkpt_trap.so", NULL};
     MachineSetup setup = {.board = target->board, .elf = elf, .seed = seed, .arguments = arguments};
     g_autoptr(GSubprocessLauncher) launcher = child_launcher_new(G_SUBPROCESS_FLAGS_NONE);
-    target->trap = channel_new(launcher, BKPT_TRAP_FD);
+    target->trap = channel_to_child(launcher, BKPT_TRAP_FD);
     target->machine = machine_start(&setup, launcher, error);
     return target->machine != NULL;
 }
@@ -45,7 +45,7 @@ Target *target_start(const char *board, const char *elf, uint32_t seed, GError *
         (Bus){.board = target->board, .machine = target->machine, .debug = &target->debug};
     target->dap.bus = &target->bus;
     target->swd.dap = &target->dap;
-    target->trap_watch = g_unix_fd_add(target->trap->fd, G_IO_IN, on_trap, target);
+    target->trap_watch = g_unix_fd_add(channel_fd(target->trap), G_IO_IN, on_trap, target);
     core_start(&target->core, target->machine);
     return g_steal_pointer(&target);
 }

@@ -20,7 +20,7 @@ static void send_packet(Channel *stub, const char *packet)
  */
 static char *receive_packet(Channel *stub, int timeout_ms)
 {
-    g_autofree char *text = channel_receive(stub, '#', timeout_ms);
+    g_autofree char *text = channel_receive(stub, '#', timeout_ms, NULL);
     const char *start = text == NULL ? NULL : strchr(text, '$');
     return start == NULL ? NULL : g_strdup(start + 1);
 }

@@ -2,7 +2,7 @@
 #ifndef MACHINE_GDB_STUB_H
 #define MACHINE_GDB_STUB_H
 
-#include "machine/channel.h"
+#include "link/channel.h"
 
 #include <stdint.h>
 

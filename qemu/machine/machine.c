@@ -1,8 +1,8 @@
 #include "machine/machine.h"
 
+#include "link/qtest.h"
 #include "machine/elf_file.h"
 #include "machine/gdb_stub.h"
-#include "machine/qtest.h"
 #include "machine/sleep.h"
 #include "model/error.h"
 
@@ -15,9 +15,9 @@
 static bool spawn(Machine *machine, const MachineSetup *setup, GSubprocessLauncher *launcher,
                   GError **error)
 {
-    machine->qtest = channel_new(launcher, 3);
-    machine->stub = channel_new(launcher, 4);
-    machine->monitor.channel = channel_new(launcher, 5);
+    machine->qtest = channel_to_child(launcher, 3);
+    machine->stub = channel_to_child(launcher, 4);
+    machine->monitor.channel = channel_to_child(launcher, 5);
 
     g_auto(GStrv) command = g_strsplit(QEMU_COMMAND, " ", -1);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

@@ -7,7 +7,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 static json_t *receive(Monitor *monitor, int timeout_ms)
 {
-    g_autofree char *line = channel_receive(monitor->channel, '\n', timeout_ms);
+    g_autofree char *line = channel_receive(monitor->channel, '\n', timeout_ms, NULL);
     json_t *message = line == NULL ? NULL : json_loads(line, 0, NULL);
     if (g_strcmp0(json_string_value(json_object_get(message, "event")), "RESET") == 0) {
         monitor->resets++;

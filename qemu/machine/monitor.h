@@ -3,7 +3,7 @@
 #ifndef MACHINE_MONITOR_H
 #define MACHINE_MONITOR_H
 
-#include "machine/channel.h"
+#include "link/channel.h"
 
 #include <stdint.h>
 

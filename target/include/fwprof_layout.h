@@ -19,6 +19,13 @@
 #define FWPROF_NEAR_BITS 5
 #define FWPROF_WIDE_BITS 8
 
+/* They do so while its count is below the number of crowded samples over 2^this. So a small program
+ * stays exact, and a large one shares just enough. */
+#define FWPROF_NEAR_LIMIT_SHIFT 4
+#define FWPROF_WIDE_LIMIT_SHIFT 5
+/* Below this limit a slot is light enough for any sample; above it, up to two more are tried. */
+#define FWPROF_LIGHT_LIMIT_SHIFT 7
+
 #define FWPROF_CARRY_BIT 2
 
 /* The sampler does its chores once in 2^this samples. */
@@ -162,7 +169,7 @@ struct fwprof_state {
     uint32_t timer_hz;
     uint32_t period; /* the mean, in ticks */
 
-    uint32_t calibrations;
+    uint32_t reschedules;    /* starts and late samples; the first few calibrate */
     uint32_t latency;        /* the least ticks from a sample falling due to the timer's reading */
     uint32_t late_limit;     /* the most that counts as on time */
     uint32_t doubtful_count; /* a timer count below this says nothing about lateness */

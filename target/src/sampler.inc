@@ -18,13 +18,6 @@
 
 #define SAMPLER_BASE (fwprof_state + FWPROF_STATE_TICKS)
 
-/* Neighbours share a slot while its count is below the number of crowded samples over 2^this. So
- * a small program stays exact, and a large one shares just enough. */
-#define NEAR_LIMIT_SHIFT 4
-#define WIDE_LIMIT_SHIFT 5
-/* Below this, a slot is light enough for any sample; above, up to two more are tried. */
-#define LIGHT_LIMIT_SHIFT 7
-
 #define FRAME_PC 24
 #define FRAME_ADDITIONAL_STATE 40
 #define FRAME_EXCEPTION 28

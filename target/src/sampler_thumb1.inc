@@ -168,7 +168,7 @@
     cmp r0, #(1 << FWPROF_NEAR_BITS)
     bhs .Lwide
     ldr r1, [r6, #4]
-    lsrs r2, #NEAR_LIMIT_SHIFT
+    lsrs r2, #FWPROF_NEAR_LIMIT_SHIFT
     cmp r1, r2
     bhs .Lnear_is_heavy
     /* The sample gets the slot with probability 1 / count, which keeps every sum unbiased. This
@@ -231,7 +231,7 @@
     ldr r0, [r7, #FWPROF_AT_WIDE_SLOTS]
     adds r6, r0
     ldr r2, [r7, #FWPROF_AT_CROWDED]
-    lsrs r2, #WIDE_LIMIT_SHIFT
+    lsrs r2, #FWPROF_WIDE_LIMIT_SHIFT
     ldr r1, [r6, #4]
     ldr r0, [r6]
     eors r0, r4
@@ -246,7 +246,7 @@
 
     /* No slot suits, so choose the lightest. lr is the near one. */
 .Lcrowded:
-    lsrs r2, #(LIGHT_LIMIT_SHIFT - WIDE_LIMIT_SHIFT)
+    lsrs r2, #(FWPROF_LIGHT_LIMIT_SHIFT - FWPROF_WIDE_LIMIT_SHIFT)
     WEIGH_RIVAL
     mov r5, lr
     WEIGH_RIVAL

@@ -90,7 +90,7 @@
     eors r0, r4
     cmp r0, #(1 << FWPROF_NEAR_BITS)
     bhs .Lwide
-    cmp r7, lr, lsr #NEAR_LIMIT_SHIFT
+    cmp r7, lr, lsr #FWPROF_NEAR_LIMIT_SHIFT
     bhs .Lnear_is_heavy
     /* The sample gets the slot with probability 1 / count, which keeps every sum unbiased. */
 .Lshare:
@@ -134,7 +134,7 @@
     eors r0, r4
     cmp r0, #(1 << FWPROF_WIDE_BITS)
     bhs .Lweigh_rival
-    cmp r7, lr, lsr #WIDE_LIMIT_SHIFT
+    cmp r7, lr, lsr #FWPROF_WIDE_LIMIT_SHIFT
     blo .Lshare
     cbnz r0, .Lweigh_rival
     adds r0, r7, #1
@@ -146,7 +146,7 @@
     bhi 1f
     mov r6, r3
     mov r7, r10
-1:  cmp r7, lr, lsr #LIGHT_LIMIT_SHIFT
+1:  cmp r7, lr, lsr #FWPROF_LIGHT_LIMIT_SHIFT
     bls .Lchosen
     adds r5, #PROBE_STEP
     bcs .Lchosen

@@ -61,7 +61,7 @@ FWPROF_OUT_OF_LINE void fwprof_catch_up(struct fwprof_state *state, uint32_t lat
  * covers their misses; the others cap it, in case it was blocked. */
 FWPROF_INLINE void fwprof_calibrate(struct fwprof_state *state, uint32_t late)
 {
-    if (state->calibrations++ == 0) {
+    if (state->reschedules == 1) {
         state->late_limit = late + late / 2 + 2;
     } else if (late >= state->latency) {
         return;
@@ -75,9 +75,9 @@ FWPROF_INLINE void fwprof_calibrate(struct fwprof_state *state, uint32_t late)
 FWPROF_UNINSTRUMENTED uint32_t fwprof_reschedule(struct fwprof_state *state, uint32_t late)
 {
     fwprof_catch_up(state, state->reload - late < state->doubtful_count ? 0 : late);
-    if (state->calibrations < CALIBRATIONS) {
+    if (state->reschedules++ < CALIBRATIONS) {
         fwprof_calibrate(state, late);
-        return CALIBRATION_GAP(state->calibrations);
+        return CALIBRATION_GAP(state->reschedules);
     }
     /* The timer must not expire before the sampler has left. */
     uint32_t gap = state->unspent + state->late_limit;

@@ -1,6 +1,6 @@
 #include "support/rig.h"
 
-#include "machine/child.h"
+#include "link/child.h"
 #include "support/check.h"
 
 #include <glib/gstdio.h>

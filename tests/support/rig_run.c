@@ -1,6 +1,6 @@
 #include "support/rig.h"
 
-#include "machine/child.h"
+#include "link/child.h"
 #include "machine/elf_file.h"
 #include "machine/gdb_stub.h"
 #include "machine/machine.h"

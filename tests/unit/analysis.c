@@ -185,20 +185,19 @@ static void table_noise_counts_only_from_outside_the_row(void **state)
     static const struct {
         uint32_t block;
         double outside;
-    } CASES[] = {{0, 1}, {8, 0}, {FUNCTION_SIZE, 0}, {4 * FUNCTION_SIZE, 0.75}};
+    } CASES[] = {{0, 0}, {8, 0}, {FUNCTION_SIZE, 0}, {4 * FUNCTION_SIZE, 0.75}};
     g_autoptr(Program) program = program_of(4);
     g_autoptr(Profile) profile = profile_new();
     reports_add_samples(profile, address_of(1) + 2, 100);
     ProfileSample *sample = &g_array_index(profile->samples, ProfileSample, 0);
-    sample->inherited = 10;
-    double variance_from_anywhere = 0;
+    sample->variance = 30;
+    sample->block_variance = 400;
+    profile->least_variance = 5;
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        sample->inherited_block = CASES[i].block;
+        sample->block = CASES[i].block;
         g_autoptr(Flat) flat = flat_by_function(program, profile);
         double variance = pow(flat_error(flat, flat_row(flat, 1)) / 1.96, 2);
-        variance_from_anywhere = i == 0 ? variance : variance_from_anywhere;
-        assert_true(variance_from_anywhere > 0);
-        assert_near(variance, variance_from_anywhere * CASES[i].outside, 1e-6);
+        assert_near(variance, 5 + 30 + 400 * CASES[i].outside, 1e-6);
     }
 }
 

@@ -19,7 +19,7 @@ static Profile *profile_with_everything(const Program *program)
 {
     Profile *profile = profile_new();
     uint64_t leaf = program_symbol(program, "leaf")->address;
-    g_array_append_val(profile->samples, ((ProfileSample){leaf, 1ULL << 50, 9, 64, 15}));
+    g_array_append_val(profile->samples, ((ProfileSample){leaf, 1ULL << 50, 9, 7, 64, 15}));
     g_array_append_val(profile->arcs, ((ProfileArc){0xFFFFFFF8, leaf + 6, 1ULL << 33, true}));
     g_array_append_val(profile->blocks, ((ProfileBlock){leaf, 5}));
     g_array_append_val(profile->incomplete, leaf);
@@ -100,8 +100,8 @@ static void what_is_read_is_what_was_written(void **state)
     assert_true(g_bytes_equal(again, *state));
 
     const ProfileSample *sample = &g_array_index(profile->samples, ProfileSample, 0);
-    assert_true(sample->count == 1ULL << 50 && sample->inherited == 9 &&
-                sample->inherited_block == 64 && sample->context == 15);
+    assert_true(sample->count == 1ULL << 50 && sample->variance == 9 &&
+                sample->block_variance == 7 && sample->block == 64 && sample->context == 15);
     assert_int_equal(profile_sample_count(profile), (1ULL << 50) + 70003);
     assert_true(profile->seconds == 1.0 / 3 && profile->cycles == UINT64_MAX);
     assert_true(program->inlines->len > 0 && program_has_hooks(program));

@@ -1,8 +1,11 @@
-#include "machine/child.h"
+#include "link/child.h"
 
 #include <signal.h>
-#include <sys/prctl.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 enum {
     GRACE_MS = 3000,
@@ -10,12 +13,16 @@ enum {
 
 static void die_with_parent(gpointer parent)
 {
+#ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != GPOINTER_TO_INT(parent)) {
         _exit(1);
     }
     /* Ctrl-C is for the parent alone, which then stops its children in the right order. */
     setsid();
+#else
+    (void)parent;
+#endif
 }
 
 GSubprocessLauncher *child_launcher_new(GSubprocessFlags flags)

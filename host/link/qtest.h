@@ -1,9 +1,9 @@
 /* QEMU's qtest protocol: the core's bus, without stopping the core. It reports no bus faults, and
  * sees the Non-secure bank of the system registers. */
-#ifndef MACHINE_QTEST_H
-#define MACHINE_QTEST_H
+#ifndef LINK_QTEST_H
+#define LINK_QTEST_H
 
-#include "machine/channel.h"
+#include "link/channel.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
-/* Child processes that cannot outlive this one, even if it is killed with SIGKILL. */
-#ifndef MACHINE_CHILD_H
-#define MACHINE_CHILD_H
+/* Child processes. On Linux they cannot outlive this one, even if it is killed with SIGKILL. */
+#ifndef LINK_CHILD_H
+#define LINK_CHILD_H
 
 #include <gio/gio.h>
 
