@@ -84,7 +84,9 @@ static void number_entries(GprofReport *report, const bool *wanted)
     guint entries = rows + report->graph->cycles->len;
     g_autoptr(GArray) ranks = g_array_sized_new(FALSE, FALSE, sizeof(Rank), entries);
     for (uint32_t entry = 0; entry < entries; entry++) {
-        if (entry >= rows || wanted[entry] || report->graph->nodes[entry].callee_count > 0) {
+        /* A function with no entry still needs a number if it is another's neighbour. */
+        const GraphNode *node = entry < rows ? &report->graph->nodes[entry] : NULL;
+        if (node == NULL || wanted[entry] || node->callee_count + node->caller_count > 0) {
             Rank rank = rank_of(report, entry);
             g_array_append_val(ranks, rank);
         }

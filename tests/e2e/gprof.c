@@ -129,6 +129,11 @@ static void static_calls_work_on_arm(void **state G_GNUC_UNUSED)
                 "clone.part.0 helper idle main only_child ping pong shared unused work");
     assert_near(figure("-c", "entry idle").children, figure("", "entry idle").children, 0);
     check_prints("-bc", "0/1           idle (2)\n");
+    g_autoptr(Profile) profile = profile_new();
+    reports_add_samples(profile, rig_symbol("a.out", "main"), 1);
+    reports_save("a.out", profile, "only_main");
+    check_names("-c only_main", "entry", "idle main work");
+    assert_int_equal(figure("-c only_main", "callee work>only_child").calls, 0);
     assert_near(figure("-z", "flat unused").self, 0, 0);
     check_names("-z", "entry",
                 "clone.part.0 helper idle main only_child ping pong shared unused work");
