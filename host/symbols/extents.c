@@ -39,8 +39,13 @@ static unsigned rank(const ExtentsMark *mark)
 
 static bool names_better(const ExtentsMark *mark, const ExtentsMark *other)
 {
-    return rank(mark) != rank(other) ? rank(mark) > rank(other)
-                                     : strcmp(mark->name, other->name) < 0;
+    if (rank(mark) != rank(other)) {
+        return rank(mark) > rank(other);
+    }
+    /* The shorter name is the one that code calls: snprintf, not newlib-nano's sniprintf. */
+    size_t length = strlen(mark->name);
+    size_t other_length = strlen(other->name);
+    return length != other_length ? length < other_length : strcmp(mark->name, other->name) < 0;
 }
 
 static void add_to_place(Place *place, const ExtentsMark *mark)

@@ -247,14 +247,18 @@ static void names_are_right_and_stay_text(void **state G_GNUC_UNUSED)
 {
     reports_write_file("a.cpp", "namespace n { int f(int x) { return x; } }\n"
                                 "static void twin() {} void (*a)() = twin;\n");
-    reports_write_file("b.cpp", "static void twin() {} void (*b)() = twin;\n"
-                                "void odd() asm(\"\\\"odd\\033[2J\\\"\"); void odd() {}\n");
-    command_do("arm-none-eabi-g++ -mthumb -fno-exceptions -nostdlib -e 0 a.cpp b.cpp");
+    reports_write_file("b.cpp",
+                       "static void twin() {} void (*b)() = twin;\n"
+                       "extern \"C\" void snprintf() {}\n"
+                       "extern \"C\" void sniprintf() __attribute__((alias(\"snprintf\")));\n"
+                       "void odd() asm(\"\\\"odd\\033[2J\\\"\"); void odd() {}\n");
+    command_do("arm-none-eabi-g++ -mthumb -fno-exceptions -fno-builtin -nostdlib -e 0 a.cpp b.cpp");
     g_autoptr(Profile) profile = profile_new();
     reports_add_samples(profile, 0x1FFF0000, 1);
     reports_save("a.out", profile, "p");
-    check_names("-z p", "flat",
-                "<unknown 0x1fff0000> n::f(int) odd\\x1b[2J twin() (a.cpp) twin() (b.cpp)");
+    check_names(
+        "-z p", "flat",
+        "<unknown 0x1fff0000> n::f(int) odd\\x1b[2J snprintf twin() (a.cpp) twin() (b.cpp)");
     check_names("-z -pn::f -pb.cpp:twin p", "flat", "n::f(int) twin() (b.cpp)");
     check_names("-z -pn::f --no-demangle p", "flat", "_ZN1n1fEi");
 }
