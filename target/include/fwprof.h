@@ -82,6 +82,11 @@ FWPROF_EXTERN void fwprof_seed(uint32_t seed);
         sizeof fwprof_arc_ram};                                                                    \
     typedef char fwprof_arc_ram_is_48_bytes_to_512_KiB[FWPROF_WITHIN_(bytes, 48)]
 
+/* Turns on call stacks, and reserves flash for the table that `fwprof patch` writes. */
+#define FWPROF_UNWIND_FLASH(bytes)                                                                 \
+    FWPROF_UNWIND_TABLE_(bytes);                                                                   \
+    typedef char fwprof_unwind_flash_is_4_bytes_to_512_KiB[FWPROF_WITHIN_(bytes, 4)]
+
 /* The sampler's interrupt priority, as NVIC_SetPriority() takes it; 0, the highest, unless set. */
 #define FWPROF_PRIORITY(level)                                                                     \
     FWPROF_UNINSTRUMENTED int fwprof_take_priority(void)                                           \
@@ -94,6 +99,11 @@ FWPROF_EXTERN void fwprof_seed(uint32_t seed);
 
 FWPROF_EXTERN int fwprof_take_priority(void);
 FWPROF_EXTERN int fwprof_take_priority_level(uint32_t level);
+
+/* It is not all zeros, which some compilers would keep out of flash. */
+#define FWPROF_UNWIND_TABLE_(bytes)                                                                \
+    FWPROF_EXTERN const uint32_t fwprof_unwind_table[((bytes) + 3) / 4];                           \
+    __attribute__((used)) const uint32_t fwprof_unwind_table[((bytes) + 3) / 4] = {1}
 
 /* The wide slots are a power of two, and at most a third of the table. */
 #define FWPROF_SMEAR_(x, shift) ((x) | (x) >> (shift))
@@ -167,6 +177,7 @@ FWPROF_UNINSTRUMENTED __attribute__((always_inline)) static inline int fwprof_no
 #define FWPROF_CLOCK_CMSDK(handler, base, irq) struct fwprof_disabled
 #define FWPROF_SAMPLE_RAM(bytes) struct fwprof_disabled
 #define FWPROF_ARC_RAM(bytes) struct fwprof_disabled
+#define FWPROF_UNWIND_FLASH(bytes) struct fwprof_disabled
 #define FWPROF_PRIORITY(level) struct fwprof_disabled
 
 #endif
