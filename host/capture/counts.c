@@ -43,10 +43,11 @@ static void mend_torn_slots(const Program *program, RuntimeSlot *slots, uint32_t
 /* The size of the block of code that this slot serves besides its own address, or 0. */
 static uint32_t block_of(const struct fwprof_sample_table *table, uint32_t index, uint32_t key)
 {
-    bool wide = index >= table->exact_slots;
+    uint32_t first_wide = (table->wide_slots - table->slots) / sizeof(struct fwprof_sample);
+    bool wide = index >= first_wide;
     uint32_t bits = wide ? FWPROF_WIDE_BITS : FWPROF_NEAR_BITS;
     uint32_t mask = (wide ? table->wide_mask : table->near_mask) / sizeof(struct fwprof_sample);
-    return index == ((key >> bits) & mask) + (wide ? table->exact_slots : 0) ? 1U << bits : 0;
+    return index == ((key >> bits) & mask) + (wide ? first_wide : 0) ? 1U << bits : 0;
 }
 
 /* A neighbour's samples fill a slot up to its limit. Each crowded sample adds about the count of

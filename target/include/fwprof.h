@@ -112,9 +112,8 @@ FWPROF_EXTERN int fwprof_take_priority_level(uint32_t level);
 
 #define FWPROF_SAMPLE_TABLE_(ram, count, wide)                                                     \
     {                                                                                              \
-        FWPROF_MULTIPLIER, (ram).slots, (count) - (wide), ((wide)-1) * 8,                          \
-            (ram).slots + (count) - (wide), (count), (ram).contexts, sizeof(ram),                  \
-            (2 * (wide)-1) * 8                                                                     \
+        FWPROF_MULTIPLIER, (ram).slots, (2 * (wide)-1) * 8, (ram).slots + (count)-3 * (wide),      \
+            ((wide)-1) * 8, (ram).slots + (count) - (wide), (count), (ram).contexts, sizeof(ram)   \
     }
 
 /* The library's own defaults make this weak. */
@@ -128,11 +127,11 @@ FWPROF_EXTERN int fwprof_take_priority_level(uint32_t level);
 
 #define FWPROF_WITHIN_(bytes, least) ((bytes) >= (least) && (bytes) <= 512 * 1024 ? 1 : -1)
 
-/* Armv6-M's branch reaches only 2 KiB. */
-#ifdef __ARM_ARCH_6M__
-#define FWPROF_JUMP_(name) "ldr r0, =" name "\n bx r0\n .ltorg"
+/* Thumb-1 reaches the library only with a call, so the sampler's first instruction is here. */
+#if __ARM_ARCH_ISA_THUMB == 1
+#define FWPROF_ENTER_(name) "push {r4-r7, lr}\n bl " name
 #else
-#define FWPROF_JUMP_(name) "b.w " name
+#define FWPROF_ENTER_(name) "b.w " name
 #endif
 
 #if __GNUC__ >= 11 || defined __clang__
@@ -149,7 +148,7 @@ FWPROF_EXTERN int fwprof_take_priority_level(uint32_t level);
     FWPROF_EXTERN void handler(void);                                                              \
     __attribute__((naked, used)) FWPROF_UNINSTRUMENTED FWPROF_UNGUARDED_ void handler(void)        \
     {                                                                                              \
-        __asm__(FWPROF_JUMP_("fwprof_" #family "_handler"));                                       \
+        __asm__(FWPROF_ENTER_("fwprof_" #family "_handler"));                                      \
     }                                                                                              \
     FWPROF_TIMER_FAMILY_(family);                                                                  \
     FWPROF_SETTING_(struct fwprof_clock, fwprof_sampling_clock, ) = {                              \

@@ -24,12 +24,12 @@
 #define FWPROF_NEAR_LIMIT_SHIFT 4
 #define FWPROF_WIDE_LIMIT_SHIFT 5
 /* Below this limit a slot is light enough for any sample; above it, up to two more are tried. */
-#define FWPROF_LIGHT_LIMIT_SHIFT 7
+#define FWPROF_LIGHT_LIMIT_SHIFT 6
 
 #define FWPROF_CARRY_BIT 2
 
 /* The sampler does its chores once in 2^this samples. */
-#define FWPROF_CHORE_BITS 6
+#define FWPROF_CHORE_BITS 7
 
 /* The address recorded for code in the other TrustZone security state, whose stack is hidden. */
 #define FWPROF_OTHER_SECURITY_STATE 0xFFFFFFFE
@@ -44,14 +44,12 @@
 #define FWPROF_AT_RELOAD 28
 #define FWPROF_AT_MULTIPLIER 32
 #define FWPROF_AT_SLOTS 36
-#define FWPROF_AT_EXACT_SLOTS 40
-#define FWPROF_AT_WIDE_MASK 44
-#define FWPROF_AT_WIDE_SLOTS 48
-#define FWPROF_AT_SLOT_COUNT 52
-#define FWPROF_AT_CONTEXTS 56
-#define FWPROF_AT_NEAR_MASK 64
+#define FWPROF_AT_NEAR_MASK 40
+#define FWPROF_AT_WIDE_MASK 48
+#define FWPROF_AT_WIDE_SLOTS 52
+#define FWPROF_AT_SLOT_COUNT 56
+#define FWPROF_AT_CONTEXTS 60
 #define FWPROF_AT_CROWDED 68
-#define FWPROF_AT_SPREAD_SHIFT 72
 
 #ifndef __ASSEMBLER__
 
@@ -94,18 +92,19 @@ struct fwprof_sample {
     uint32_t count;
 };
 
-/* Any slot before the wide ones may hold one address. The first ones also serve near blocks. The
+/* A sample tries its address's slot, its near block's and its wide block's. The near slots come
+ * first and the wide ones last; the exact ones, as many as the near, end where the wide begin. The
  * slots are followed by a byte for each: its context, the low byte of the exception number. */
 struct fwprof_sample_table {
     uint32_t multiplier;
     FWPROF_POINTER(struct fwprof_sample *slots, slots);
-    uint32_t exact_slots;
-    uint32_t wide_mask; /* of a slot's offset in bytes, as is near_mask */
+    uint32_t near_mask; /* of a slot's offset in bytes, as is wide_mask */
+    FWPROF_POINTER(struct fwprof_sample *exact_slots, exact_slots);
+    uint32_t wide_mask;
     FWPROF_POINTER(struct fwprof_sample *wide_slots, wide_slots);
     uint32_t slot_count;
     FWPROF_POINTER(uint8_t *contexts, contexts);
     uint32_t size; /* in bytes, with the contexts */
-    uint32_t near_mask;
 };
 
 #define FWPROF_SAMPLE_SLOTS(bytes) ((bytes) / 4 * 4 / 9)
@@ -184,14 +183,13 @@ struct fwprof_state {
 
     /* In the order in which the sampler loads them. */
     uint32_t random;
-    uint32_t spread; /* a gap is `shortest_gap` plus a random fraction of this */
+    uint32_t spread; /* a gap is `shortest_gap` plus a random fraction of this; see fwprof_gap() */
     uint32_t shortest_gap;
     uint32_t on_time; /* a timer count above this is on time */
     uint32_t timer;
     uint32_t reload;
     struct fwprof_sample_table table;
     uint32_t crowded; /* samples that found no slot of their own or their neighbours' */
-    uint32_t spread_shift;
 };
 
 #define FWPROF_INLINE __attribute__((always_inline, no_instrument_function)) static inline
@@ -238,14 +236,12 @@ FWPROF_ASSERT_AT(timer, timer, FWPROF_AT_TIMER);
 FWPROF_ASSERT_AT(reload, reload, FWPROF_AT_RELOAD);
 FWPROF_ASSERT_AT(multiplier, table.multiplier, FWPROF_AT_MULTIPLIER);
 FWPROF_ASSERT_AT(slots, table.slots, FWPROF_AT_SLOTS);
-FWPROF_ASSERT_AT(exact_slots, table.exact_slots, FWPROF_AT_EXACT_SLOTS);
 FWPROF_ASSERT_AT(wide_mask, table.wide_mask, FWPROF_AT_WIDE_MASK);
 FWPROF_ASSERT_AT(wide_slots, table.wide_slots, FWPROF_AT_WIDE_SLOTS);
 FWPROF_ASSERT_AT(slot_count, table.slot_count, FWPROF_AT_SLOT_COUNT);
 FWPROF_ASSERT_AT(contexts, table.contexts, FWPROF_AT_CONTEXTS);
 FWPROF_ASSERT_AT(near_mask, table.near_mask, FWPROF_AT_NEAR_MASK);
 FWPROF_ASSERT_AT(crowded, crowded, FWPROF_AT_CROWDED);
-FWPROF_ASSERT_AT(spread_shift, spread_shift, FWPROF_AT_SPREAD_SHIFT);
 
 #endif
 

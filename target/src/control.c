@@ -40,10 +40,14 @@ FWPROF_INLINE void fwprof_set_gaps(struct fwprof_state *state)
     state->shortest_gap = state->period / 2;
     state->spread = state->period;
 #if FWPROF_THUMB1
-    for (state->spread_shift = 16; state->spread >> 16 != 0; state->spread_shift--) {
-        /* Odd, so that the gaps do not all share a factor with some loop. */
-        state->spread = state->spread >> 1 | 1U;
+    /* The spread's low byte doubles as the shift that scales its product with 16 random bits. */
+    uint32_t shift = 16;
+    uint32_t spread = state->period + 0x70;
+    for (; spread >> 16 != 0; shift--) {
+        spread >>= 1;
     }
+    state->spread = (spread & ~0xFFU) | shift;
+    state->shortest_gap = state->period - (state->spread << (16 - shift)) / 2;
 #endif
 }
 

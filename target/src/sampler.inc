@@ -7,8 +7,7 @@
  *   TIMER_RESTART base, gap, scratch     clears the interrupt, and counts down from gap
  *   TIMER_SETTLE base, reload, scratch   a little later: makes it wrap to reload
  *
- * The first load gives, from r0 up: ticks, samples, random, spread, shortest_gap, on_time, timer,
- * reload, multiplier, slots, exact_slots. A count above on_time is on time, and so is one of 0,
+ * It loads the state in order, from the low word of the ticks on. A count above on_time is on time, and so is one of 0,
  * which has not wrapped yet. on_time equals reload to send all to fwprof_reschedule(). */
 
 #include "runtime.h"

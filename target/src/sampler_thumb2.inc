@@ -6,14 +6,15 @@
 #define PROBE_STEP 0x60000000
 
 /* ip  the state         r8  the multiplier    r6, r7   the chosen slot and its count
- * r1  samples so far    r9  the table         r3, r10  a rival slot and its count
- * r2  random            r4  the key           r5       the context        lr  crowded samples */
+ * r1  samples so far    r9  the table         r3, r11  a rival slot and its count
+ * r2  random            r4  the key           r5       the context        lr  crowded samples
+ * r10 the near mask, and then the extra probes' hash */
 .macro SAMPLER
     push {r4-r11, lr}
     ldr ip, =SAMPLER_BASE
-    ldm ip, {r0-r10}
+    ldm ip, {r0-r11}
     mul r2, r2, r8
-    umlal r11, r4, r2, r3
+    umlal r3, r4, r2, r3
     ldr r3, [r6, #TIMER_COUNT]
     cmp r3, r5
     bls .Lnot_on_time
@@ -36,14 +37,13 @@
     uxtb r5, r5
     mla r4, r5, r8, r4
 
-    mul r11, r4, r8
-    umull r0, r3, r11, r10
-    add r3, r9, r3, lsl #3
-    ldrd r0, r10, [r3]
+    and r3, r10, r4, lsl #2
+    add r3, r11
+    ldrd r0, r11, [r3]
     cmp r0, r4
     bne .Lnear
     /* A slot that is about to wrap stops matching, and its address finds another. */
-    adds r0, r10, #1
+    adds r0, r11, #1
     bcs .Lnear
 .Lcount_in_rival:
     str r0, [r3, #4]
@@ -83,8 +83,8 @@
     pop {r4-r11, pc}
 
 .Lnear:
-    ldrd r6, lr, [ip, #FWPROF_AT_NEAR_MASK]
-    and r6, r6, r4, lsr #(FWPROF_NEAR_BITS - 3)
+    ldr lr, [ip, #FWPROF_AT_CROWDED]
+    and r6, r10, r4, lsr #(FWPROF_NEAR_BITS - 3)
     add r6, r9
     ldrd r0, r7, [r6]
     eors r0, r4
@@ -123,10 +123,10 @@
     adds r0, r7, #1
     bcc .Lshare
 .Lwide:
-    cmp r7, r10
+    cmp r7, r11
     bhs 1f
     mov r3, r6
-    mov r10, r7
+    mov r11, r7
 1:  ldrd r6, r7, [ip, #FWPROF_AT_WIDE_MASK]
     and r6, r6, r4, lsr #(FWPROF_WIDE_BITS - 3)
     add r6, r7
@@ -142,22 +142,22 @@
 
     /* No slot suits, so choose the lightest. */
 .Lweigh_rival:
-    cmp r10, r7
+    cmp r11, r7
     bhi 1f
     mov r6, r3
-    mov r7, r10
+    mov r7, r11
 1:  cmp r7, lr, lsr #FWPROF_LIGHT_LIMIT_SHIFT
     bls .Lchosen
     adds r5, #PROBE_STEP
     bcs .Lchosen
-    mul r11, r11, r8
+    mla r10, r4, r8, r10
     ldr r3, [ip, #FWPROF_AT_SLOT_COUNT]
-    umull r0, r3, r11, r3
+    umull r0, r3, r10, r3
     add r3, r9, r3, lsl #3
-    ldrd r0, r10, [r3]
+    ldrd r0, r11, [r3]
     cmp r0, r4
     bne .Lweigh_rival
-    adds r0, r10, #1
+    adds r0, r11, #1
     bcc .Lcount_in_rival
     b .Lweigh_rival
 .Lchosen:

@@ -8,14 +8,21 @@
  * so that one handler cannot block every reading. */
 #define CALIBRATION_GAP(round) (128U + (round) * (round)*4)
 
+/* Thumb-1 is nearer to its bound on a sample's time, and Thumb-2 to that on flash. */
+#if FWPROF_THUMB1
+#define HELPER FWPROF_INLINE
+#else
+#define HELPER FWPROF_OUT_OF_LINE static
+#endif
+
 /* Publishes a counter that has grown by `amount`, and by what the sampler has added to it. */
-FWPROF_OUT_OF_LINE static uint32_t fwprof_advance(uint32_t *high, uint32_t amount)
+HELPER uint32_t fwprof_advance(uint32_t *high, uint32_t amount)
 {
     uint32_t low = high[FWPROF_COUNTERS] += amount;
     return *high += (low - (*high << FWPROF_HIGH_SHIFT)) >> FWPROF_HIGH_SHIFT;
 }
 
-FWPROF_OUT_OF_LINE static void fwprof_keep_time(struct fwprof_state *state)
+HELPER void fwprof_keep_time(struct fwprof_state *state)
 {
 #if !FWPROF_THUMB1
     uint32_t now = FWPROF_DWT_CYCCNT;
@@ -32,7 +39,7 @@ FWPROF_OUT_OF_LINE static void fwprof_keep_time(struct fwprof_state *state)
 FWPROF_INLINE uint32_t fwprof_gap(const struct fwprof_state *state)
 {
 #if FWPROF_THUMB1
-    return state->shortest_gap + ((state->random >> 16) * state->spread >> state->spread_shift);
+    return state->shortest_gap + ((state->random >> 16) * state->spread >> (state->spread & 0xFFU));
 #else
     return state->shortest_gap + (uint32_t)((uint64_t)state->random * state->spread >> 32);
 #endif
