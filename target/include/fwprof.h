@@ -12,6 +12,7 @@
 #define FWPROF_H
 
 #include "fwprof_layout.h"
+#include "fwprof_tree.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -51,8 +52,9 @@ FWPROF_EXTERN int fwprof_dump_semihosting(void);
 FWPROF_EXTERN void fwprof_seed(uint32_t seed);
 
 /* The timer that samples. Each of these defines the timer's interrupt handler. */
-#define FWPROF_CLOCK_SYSTICK(handler) FWPROF_CLOCK_(handler, systick, 0xE000E010U, -1, 0xFFFFFFU)
-#define FWPROF_CLOCK_CMSDK(handler, base, irq) FWPROF_CLOCK_(handler, cmsdk, base, irq, 0xFFFFFFFFU)
+#define FWPROF_CLOCK_SYSTICK(handler) FWPROF_CLOCK_(handler, systick, 0xE000E010U, 8, -1, 0xFFFFFFU)
+#define FWPROF_CLOCK_CMSDK(handler, base, irq)                                                     \
+    FWPROF_CLOCK_(handler, cmsdk, base, 4, irq, 0xFFFFFFFFU)
 
 /* The RAM for samples; 4096 bytes unless set. More gives less noise on large programs. */
 #define FWPROF_SAMPLE_RAM(bytes)                                                                   \
@@ -84,8 +86,21 @@ FWPROF_EXTERN void fwprof_seed(uint32_t seed);
 
 /* Turns on call stacks, and reserves flash for the table that `fwprof patch` writes. */
 #define FWPROF_UNWIND_FLASH(bytes)                                                                 \
+    FWPROF_STACK_HOOKS_                                                                            \
     FWPROF_UNWIND_TABLE_(bytes);                                                                   \
     typedef char fwprof_unwind_flash_is_4_bytes_to_512_KiB[FWPROF_WITHIN_(bytes, 4)]
+
+/* The RAM for call stacks; 4096 bytes unless set. More gives less noise on large programs. */
+#define FWPROF_STACK_TREE_RAM(bytes)                                                               \
+    __attribute__((section(".bss.fwprof_stack_tree"))) static struct {                             \
+        struct fwprof_tree tree;                                                                   \
+        uint32_t nodes[((bytes) - sizeof(struct fwprof_tree)) / 4];                                \
+    } fwprof_stack_tree_ram;                                                                       \
+    FWPROF_SETTING_(struct fwprof_tree_place, fwprof_stack_tree,                                   \
+                    __attribute__((section(".rodata.fwprof_stack_tree")))) = {                     \
+        &fwprof_stack_tree_ram.tree, sizeof fwprof_stack_tree_ram};                                \
+    typedef char fwprof_stack_tree_ram_is_1_to_64_KiB                                              \
+        [(bytes) >= FWPROF_SMALLEST_TREE && (bytes) <= FWPROF_LARGEST_TREE ? 1 : -1]
 
 /* The sampler's interrupt priority, as NVIC_SetPriority() takes it; 0, the highest, unless set. */
 #define FWPROF_PRIORITY(level)                                                                     \
@@ -104,6 +119,31 @@ FWPROF_EXTERN int fwprof_take_priority_level(uint32_t level);
 #define FWPROF_UNWIND_TABLE_(bytes)                                                                \
     FWPROF_EXTERN const uint32_t fwprof_unwind_table[((bytes) + 3) / 4];                           \
     __attribute__((used)) const uint32_t fwprof_unwind_table[((bytes) + 3) / 4] = {1}
+
+/* The runtime calls these hooks by weak references, which the linker turns into nops unless they
+ * are defined. The sampler's keeps all its registers but lr; target/src/stacks.c has the rest. */
+struct fwprof_sink;
+FWPROF_EXTERN void fwprof_on_sample(void);
+FWPROF_EXTERN void fwprof_on_clear(void);
+FWPROF_EXTERN void fwprof_on_dump(struct fwprof_sink *sink);
+FWPROF_EXTERN void fwprof_clear_stacks(void);
+FWPROF_EXTERN void fwprof_dump_stacks(struct fwprof_sink *sink);
+
+#define FWPROF_STACK_HOOKS_                                                                        \
+    __attribute__((naked, used)) FWPROF_UNINSTRUMENTED FWPROF_UNGUARDED_ void fwprof_on_sample(    \
+        void)                                                                                      \
+    {                                                                                              \
+        __asm__("push {r0-r3, lr}\n mov r0, sp\n mov r1, ip\n mov r2, r6\n"                        \
+                "bl fwprof_sample_stack\n mov ip, r0\n pop {r0-r3, pc}");                          \
+    }                                                                                              \
+    __attribute__((used)) FWPROF_UNINSTRUMENTED void fwprof_on_clear(void)                         \
+    {                                                                                              \
+        fwprof_clear_stacks();                                                                     \
+    }                                                                                              \
+    __attribute__((used)) FWPROF_UNINSTRUMENTED void fwprof_on_dump(struct fwprof_sink *sink)      \
+    {                                                                                              \
+        fwprof_dump_stacks(sink);                                                                  \
+    }
 
 /* The wide slots are a power of two, and at most a third of the table. */
 #define FWPROF_SMEAR_(x, shift) ((x) | (x) >> (shift))
@@ -144,7 +184,7 @@ FWPROF_EXTERN int fwprof_take_priority_level(uint32_t level);
     FWPROF_EXTERN void fwprof_##family##_begin(void);                                              \
     FWPROF_EXTERN int32_t fwprof_##family##_end(void)
 
-#define FWPROF_CLOCK_(handler, family, base, irq, greatest_count)                                  \
+#define FWPROF_CLOCK_(handler, family, base, count_offset, irq, greatest_count)                    \
     FWPROF_EXTERN void handler(void);                                                              \
     __attribute__((naked, used)) FWPROF_UNINSTRUMENTED FWPROF_UNGUARDED_ void handler(void)        \
     {                                                                                              \
@@ -154,7 +194,8 @@ FWPROF_EXTERN int fwprof_take_priority_level(uint32_t level);
     FWPROF_SETTING_(struct fwprof_clock, fwprof_sampling_clock, ) = {                              \
         FWPROF_LAYOUT_VERSION,   (base),                                                           \
         (greatest_count),        ((irq) < 0 ? 0xE000ED24U : 0xE000E400U) + (uint32_t)(irq),        \
-        fwprof_##family##_begin, fwprof_##family##_end}
+        fwprof_##family##_begin, fwprof_##family##_end,                                            \
+        (base) + (count_offset)}
 
 #else
 
@@ -177,6 +218,7 @@ FWPROF_UNINSTRUMENTED __attribute__((always_inline)) static inline int fwprof_no
 #define FWPROF_SAMPLE_RAM(bytes) struct fwprof_disabled
 #define FWPROF_ARC_RAM(bytes) struct fwprof_disabled
 #define FWPROF_UNWIND_FLASH(bytes) struct fwprof_disabled
+#define FWPROF_STACK_TREE_RAM(bytes) struct fwprof_disabled
 #define FWPROF_PRIORITY(level) struct fwprof_disabled
 
 #endif

@@ -2,8 +2,8 @@
  * their symbols: `fwprof_state` in RAM; `fwprof_sampling_clock`, `fwprof_samples` and `fwprof_arcs`
  * in flash.
  *
- * A dump is the state, the sample table, the arc table if the state has one, and a word with the
- * digest of all that. */
+ * A dump is the state, the sample table, the arc table if the state has one, the tree of stacks if
+ * the build has one, and a word with the digest of all that. */
 #ifndef FWPROF_LAYOUT_H
 #define FWPROF_LAYOUT_H
 
@@ -85,6 +85,7 @@ struct fwprof_clock {
     FWPROF_POINTER(void (*begin)(void), begin);
     /* Turns it off. Returns the ticks since it fell due: negative if it has not. */
     FWPROF_POINTER(int32_t (*end)(void), end);
+    uint32_t count; /* the address of its count register */
 };
 
 struct fwprof_sample {

@@ -8,6 +8,8 @@
 
 struct fwprof_state fwprof_state;
 
+#pragma weak fwprof_on_clear
+
 /* Volatile, or the compiler would call memset(), which there may not be. */
 FWPROF_OUT_OF_LINE static void fwprof_zero(void *memory, uint32_t size)
 {
@@ -67,6 +69,7 @@ FWPROF_INLINE void fwprof_clear(struct fwprof_state *state)
     state->unspent = state->period;
     state->counters[FWPROF_LOW(FWPROF_TICKS)] = state->period;
     fwprof_set_gaps(state);
+    fwprof_on_clear();
 }
 
 FWPROF_OUT_OF_LINE void fwprof_resume(void)
@@ -93,14 +96,15 @@ FWPROF_OUT_OF_LINE bool fwprof_pause(void)
 {
     struct fwprof_state *state = &fwprof_state;
     uint32_t primask = fwprof_mask_interrupts();
-    bool was_running = state->status == FWPROF_RUNNING;
-    if (was_running) {
+    bool was_running = false;
+    if (state->status == FWPROF_RUNNING) {
         /* The schedule rests too, so that short stretches of profiling get their fair samples. */
         fwprof_catch_up(state, (uint32_t)fwprof_sampling_clock.end());
         state->status = FWPROF_STOPPED;
         if (state->arcs != NULL) {
             state->arcs->slots->from = 0;
         }
+        was_running = true;
     }
     fwprof_restore_interrupts(primask);
     return was_running;

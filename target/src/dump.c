@@ -8,15 +8,17 @@ struct fwprof_sink {
     int error;
 };
 
-FWPROF_OUT_OF_LINE static void fwprof_emit(struct fwprof_sink *sink, const void *data,
-                                           uint32_t size)
+#pragma weak fwprof_on_dump
+
+FWPROF_OUT_OF_LINE void fwprof_emit(struct fwprof_sink *sink, const void *data, uint32_t size)
 {
     if (sink->error == 0 && sink->write(sink->context, data, size) != 0) {
         sink->error = FWPROF_ERROR_WRITE;
     }
-    for (const fwprof_word *word = data; size != 0; size -= 4) {
+    const fwprof_word *word = data;
+    do {
         sink->digest = fwprof_digest(sink->digest, *word++);
-    }
+    } while ((size -= 4) != 0);
 }
 
 FWPROF_INLINE uint32_t fwprof_digest_code(void)
@@ -37,13 +39,14 @@ FWPROF_UNINSTRUMENTED int fwprof_dump(fwprof_write_fn write, void *context)
     struct fwprof_sink sink = {0, write, context, 0};
     struct fwprof_state *state = &fwprof_state;
     bool was_running = fwprof_pause();
-    state->magic = FWPROF_DUMP_MAGIC;
     state->code_digest = fwprof_digest_code();
+    state->magic = FWPROF_DUMP_MAGIC;
     fwprof_emit(&sink, state, sizeof *state);
     fwprof_emit(&sink, fwprof_samples.slots, fwprof_samples.size);
     if (state->arcs != NULL) {
         fwprof_emit(&sink, state->arcs->slots, state->arcs->size);
     }
+    fwprof_on_dump(&sink);
     fwprof_emit(&sink, &sink.digest, sizeof sink.digest);
     if (was_running) {
         fwprof_resume();

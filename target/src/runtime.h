@@ -61,6 +61,11 @@ bool fwprof_pause(void);
 /* Goes on after fwprof_pause(). */
 void fwprof_resume(void);
 
+/* dump.c */
+
+/* Adds one or more whole words to a dump. */
+void fwprof_emit(struct fwprof_sink *sink, const void *data, uint32_t size);
+
 /* schedule.c */
 
 /* Accounts for the samples that fell due in the `late` ticks since the timer expired, and leaves

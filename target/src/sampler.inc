@@ -14,6 +14,7 @@
 
     .syntax unified
     .thumb
+    .weak fwprof_on_sample /* even where it is absent, calling it may change lr */
 
 #define SAMPLER_BASE (fwprof_state + FWPROF_STATE_TICKS)
 
@@ -22,6 +23,7 @@
 #define FRAME_EXCEPTION 28
 
 /* With TrustZone, SPSEL may be set in handler mode too, and then the frame is on the main stack. */
+#define EXC_RETURN_SPSEL 4
 #define EXC_RETURN_SPSEL_TO_SIGN 29
 #define EXC_RETURN_MODE_TO_SIGN 28
 #define EXC_RETURN_PROCESS_STACK 0xC

@@ -56,6 +56,7 @@
     cmp r6, r3
     bls .Lnot_on_time
 .Lon_time:
+    bl fwprof_on_sample
     TIMER_RESTART r5, r4, r3
     adds r0, r4
     adds r1, #1

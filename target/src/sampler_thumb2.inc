@@ -19,18 +19,25 @@
     cmp r3, r5
     bls .Lnot_on_time
 .Lon_time:
+#if __ARM_ARCH >= 8
+    eor r5, lr, lr, lsr #6 /* this inverts bits 2 and 3 */
+#else
+    and r5, lr, #EXC_RETURN_SPSEL
+#endif
+    bl fwprof_on_sample
     TIMER_RESTART r6, r4, r3
     add r0, r4
     adds r1, #1
     stm ip, {r0-r2}
     TIMER_SETTLE r6, r7, r0
 #if __ARM_ARCH >= 8
-    eor r0, lr, lr, lsr #6
-    tst r0, #EXC_RETURN_UNUSUAL
+    tst r5, #EXC_RETURN_UNUSUAL
     bne .Lunusual_frame
+    lsls r0, r5, #EXC_RETURN_SPSEL_TO_SIGN
+    bpl .Lprocess_stack
+#else
+    cbnz r5, .Lprocess_stack
 #endif
-    lsls r0, lr, #EXC_RETURN_SPSEL_TO_SIGN
-    bmi .Lprocess_stack
 .Lmain_stack:
     ldrd r4, r5, [sp, #SAVED + FRAME_PC]
 .Lrecord:
@@ -53,8 +60,8 @@
 
 .Lprocess_stack:
 #if __ARM_ARCH >= 8
-    lsls r0, lr, #EXC_RETURN_MODE_TO_SIGN
-    bpl .Lmain_stack
+    lsls r0, r5, #EXC_RETURN_MODE_TO_SIGN
+    bmi .Lmain_stack
 #endif
     mrs r0, psp
 .Lframe_in_r0:
@@ -168,11 +175,10 @@
 
 #if __ARM_ARCH >= 8
 .Lunusual_frame:
-    lsls r0, #31
+    lsls r0, r5, #31
     bmi 1f
     mrs r0, psp
-    and r4, lr, #EXC_RETURN_PROCESS_STACK
-    cmp r4, #EXC_RETURN_PROCESS_STACK
+    tst r5, #EXC_RETURN_PROCESS_STACK
     it ne
     addne r0, sp, #SAVED
     adds r0, #FRAME_ADDITIONAL_STATE
