@@ -5,7 +5,9 @@
 #ifndef BLOCK_TURNS
 #define BLOCK_TURNS 400
 #endif
+#ifndef ALL_TURNS
 #define ALL_TURNS 20000000U
+#endif
 
 PROFILED_CLOCK;
 #ifdef SAMPLER_LEVEL

@@ -134,6 +134,13 @@ SCENARIO_FUNCTION started_masked(void)
     return finish_profile();
 }
 
+SCENARIO_FUNCTION crash(void)
+{
+    start_profile();
+    do_wanted(1000000);
+    __builtin_trap();
+}
+
 /* Each stretch is shorter than a period. */
 SCENARIO_FUNCTION short_stretches(void)
 {
