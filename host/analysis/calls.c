@@ -210,7 +210,8 @@ static GArray *gather(const Flat *flat, GArray *arcs)
         if (callee == PROGRAM_NONE) {
             continue;
         }
-        if (program_function(flat->program, callee)->loses_caller) {
+        /* libfwprof finds such a callee's true caller, but other runtimes do not. */
+        if (arc->approximate && program_function(flat->program, callee)->loses_caller) {
             add_arc(arcs, flat->unknown_caller, callee, arc->count, GRAPH_COUNTED);
         } else {
             Counted counted = {arc->from, arc->count, callee, arc->approximate};

@@ -220,10 +220,6 @@ static bool has_caller(const Program *program, const ProfileArc *arc)
     if (arc->approximate) {
         return arc->from != PROFILE_NO_CALLER;
     }
-    uint32_t callee = program_function_at(program, arc->self);
-    if (callee != PROGRAM_NONE && program_function(program, callee)->loses_caller) {
-        return false;
-    }
     if (program->machine == PROGRAM_MACHINE_ARM && (program->details & PROGRAM_CALLS)) {
         const ProgramCall *call = program_call_at(program, arc->from - 1);
         return call != NULL && !call->tail && call->address + call->size == arc->from;

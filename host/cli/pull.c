@@ -14,7 +14,11 @@
 
 #include <math.h>
 
-#define POLL_US 50000
+enum {
+    POLL_US = 50000,
+    /* OpenOCD prints each call's result, so it is asked seldom. */
+    POLLS_A_CALL = 40,
+};
 
 typedef struct {
     char *address;
@@ -103,7 +107,7 @@ static Profile *await_dump(OpenOcd *openocd, const Harvest *harvest, double seco
             harvest->program->path);
         return NULL;
     }
-    g_autofree char *folder = openocd_semihosting_folder(openocd, error);
+    g_autofree char *folder = openocd_enable_semihosting(openocd, error);
     if (folder == NULL) {
         return NULL;
     }
@@ -111,8 +115,17 @@ static Profile *await_dump(OpenOcd *openocd, const Harvest *harvest, double seco
     dump_watch_start(&watch, folder);
     print_note("waiting for the firmware to write %s", watch.path);
     g_autoptr(GTimer) timer = g_timer_new();
-    while (!dump_watch_poll(&watch)) {
-        if (!openocd_serve_semihosting(openocd, error)) {
+    for (unsigned poll = 0;; poll++) {
+        /* OpenOCD ends when the firmware exits, which may be just after its dump. */
+        g_autoptr(GError) lost = NULL;
+        if (poll % POLLS_A_CALL == 0) {
+            openocd_repeat_semihosting(openocd, &lost);
+        }
+        if (dump_watch_poll(&watch)) {
+            return dump_read(watch.dump, harvest->program, error);
+        }
+        if (lost != NULL) {
+            g_propagate_error(error, g_steal_pointer(&lost));
             return NULL;
         }
         if (g_timer_elapsed(timer, NULL) > seconds) {
@@ -122,7 +135,6 @@ static Profile *await_dump(OpenOcd *openocd, const Harvest *harvest, double seco
         }
         g_usleep(POLL_US);
     }
-    return dump_read(watch.dump, harvest->program, error);
 }
 
 static Profile *fetch(const char *address, const PullOptions *options, const Harvest *harvest,

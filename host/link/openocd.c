@@ -47,7 +47,7 @@ char *openocd_call(OpenOcd *openocd, GError **error, const char *format, ...)
     if (result == NULL) {
         g_set_error(
             error, G_IO_ERROR, cause->code,
-            "OpenOCD at %s failed at `%s`: %s; check its log, the probe, and that the target "
+            "OpenOCD at %s failed at `%.40s`: %s; check its log, the probe, and that the target "
             "is powered and awake",
             openocd->address, script, cause->message);
     }
@@ -122,22 +122,21 @@ Link *openocd_link(OpenOcd *openocd)
  * libfwprof has a `nop` before each of its own. */
 static const char REPEAT_PENDING_CALL[] =
     "if {[[target current] curstate] eq {halted}} {"
-    " set fwprof_pc [expr {[dict get [get_reg pc] pc] - 2}];"
+    " set fwprof_pc [expr {[dict get [get_reg -force pc] pc] - 2}];"
     " lassign [read_memory $fwprof_pc 16 2] fwprof_first fwprof_second;"
     " if {($fwprof_first == 0xbf00 || $fwprof_first == 0x46c0) && $fwprof_second == 0xbeab} {"
     "  resume $fwprof_pc } }";
 
-bool openocd_serve_semihosting(OpenOcd *openocd, GError **error)
+bool openocd_repeat_semihosting(OpenOcd *openocd, GError **error)
 {
-    g_autofree char *enabled = openocd_call(openocd, error, "arm semihosting enable");
-    g_autofree char *repeated = enabled ? openocd_call(openocd, error, REPEAT_PENDING_CALL) : NULL;
-    return repeated != NULL;
+    g_autofree char *result = openocd_call(openocd, error, REPEAT_PENDING_CALL);
+    return result != NULL;
 }
 
-char *openocd_semihosting_folder(OpenOcd *openocd, GError **error)
+char *openocd_enable_semihosting(OpenOcd *openocd, GError **error)
 {
     static const char label[] = "semihosting base dir:";
-    g_autofree char *working = openocd_call(openocd, error, "pwd");
+    g_autofree char *working = openocd_call(openocd, error, "arm semihosting enable; pwd");
     g_autofree char *base =
         working ? openocd_call(openocd, error, "arm semihosting_basedir") : NULL;
     if (base == NULL) {

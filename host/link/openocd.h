@@ -17,11 +17,11 @@ Link *openocd_link(OpenOcd *openocd);
 /* Runs a script, and returns its result. */
 char *openocd_call(OpenOcd *openocd, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* The folder in which the firmware's files appear. */
-char *openocd_semihosting_folder(OpenOcd *openocd, GError **error);
+/* Returns the folder in which the firmware's files appear. */
+char *openocd_enable_semihosting(OpenOcd *openocd, GError **error);
 
-/* Turns semihosting on, and has the core repeat a call at which it halted while that was off. */
-bool openocd_serve_semihosting(OpenOcd *openocd, GError **error);
+/* Has the core repeat a call of libfwprof's at which it halted while semihosting was off. */
+bool openocd_repeat_semihosting(OpenOcd *openocd, GError **error);
 
 void openocd_free(OpenOcd *openocd);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OpenOcd, openocd_free)

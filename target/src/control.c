@@ -92,11 +92,10 @@ FWPROF_OUT_OF_LINE void fwprof_resume(void)
     fwprof_sampling_clock.begin();
 }
 
-FWPROF_OUT_OF_LINE bool fwprof_pause(void)
+FWPROF_OUT_OF_LINE void fwprof_stop(void)
 {
     struct fwprof_state *state = &fwprof_state;
     uint32_t primask = fwprof_mask_interrupts();
-    bool was_running = false;
     if (state->status == FWPROF_RUNNING) {
         /* The schedule rests too, so that short stretches of profiling get their fair samples. */
         fwprof_catch_up(state, (uint32_t)fwprof_sampling_clock.end());
@@ -104,10 +103,8 @@ FWPROF_OUT_OF_LINE bool fwprof_pause(void)
         if (state->arcs != NULL) {
             state->arcs->slots->from = 0;
         }
-        was_running = true;
     }
     fwprof_restore_interrupts(primask);
-    return was_running;
 }
 
 FWPROF_INLINE int fwprof_try_start(struct fwprof_state *state, uint32_t timer_hz,
@@ -132,7 +129,7 @@ FWPROF_INLINE int fwprof_try_start(struct fwprof_state *state, uint32_t timer_hz
     }
     fwprof_resume();
     if (!(*timer_control & 1U)) {
-        fwprof_pause();
+        fwprof_stop();
         return FWPROF_ERROR_NO_TIMER;
     }
     return 0;
@@ -143,9 +140,4 @@ FWPROF_UNINSTRUMENTED int fwprof_start(uint32_t timer_hz, uint32_t sample_hz)
     struct fwprof_state *state = &fwprof_state;
     state->build = (uintptr_t)&fwprof_sampling_clock;
     return state->error = fwprof_try_start(state, timer_hz, sample_hz);
-}
-
-FWPROF_UNINSTRUMENTED void fwprof_stop(void)
-{
-    fwprof_pause();
 }

@@ -55,10 +55,15 @@ FWPROF_INLINE void fwprof_restore_interrupts(uint32_t primask)
 
 /* control.c */
 
-/* fwprof_stop(), and whether that stopped anything. */
-bool fwprof_pause(void);
+/* fwprof_stop(), and whether that stopped anything. Only a running status has its top bit set. */
+FWPROF_INLINE bool fwprof_pause(void)
+{
+    bool was_running = (int32_t)fwprof_state.status < 0;
+    fwprof_stop();
+    return was_running;
+}
 
-/* Goes on after fwprof_pause(). */
+/* Goes on after that. */
 void fwprof_resume(void);
 
 /* dump.c */

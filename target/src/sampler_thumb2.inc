@@ -169,7 +169,7 @@
     b .Lweigh_rival
 .Lchosen:
     cmp r7, #1
-    adc lr, #0
+    adc lr, lr, #0
     str lr, [ip, #FWPROF_AT_CROWDED]
     b .Lshare
 

@@ -6,7 +6,7 @@
 
 /* Short, since nothing is sampled meanwhile, but longer than the sampler's way out. It is varied,
  * so that one handler cannot block every reading. */
-#define CALIBRATION_GAP(round) (128U + (round) * (round)*4)
+#define CALIBRATION_GAP(round) (128U + (round)*32)
 
 /* Thumb-1 is nearer to its bound on a sample's time, and Thumb-2 to that on flash. */
 #if FWPROF_THUMB1
@@ -99,6 +99,6 @@ FWPROF_UNINSTRUMENTED void fwprof_do_chores(struct fwprof_state *state, uint32_t
     state->busy += fwprof_gap(state) - count - state->busy / 8;
     fwprof_keep_time(state);
     if (fwprof_advance(&state->counters[FWPROF_SAMPLES], 0) == FWPROF_MOST_SAMPLES_HIGH) {
-        fwprof_pause();
+        fwprof_stop();
     }
 }

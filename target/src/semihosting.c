@@ -44,9 +44,7 @@ FWPROF_UNINSTRUMENTED int fwprof_dump_semihosting(void)
         return FWPROF_ERROR_NO_DEBUGGER;
     }
     int file = fwprof_ask_host((uintptr_t)name, MODE_WRITE_BINARY, sizeof name - 1, SYS_OPEN);
-    if (file == -1) {
-        return FWPROF_ERROR_WRITE;
-    }
+    /* If the host could not open it, the first write fails. */
     int error = fwprof_dump(fwprof_write_to_host, (void *)file);
     fwprof_ask_host((uintptr_t)file, 0, 0, SYS_CLOSE);
     return error;

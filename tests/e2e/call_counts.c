@@ -45,8 +45,8 @@ static void counts_are_exact_under_interrupts_on_every_core(void **state)
     for (size_t i = 0; i < RIG_BOARD_COUNT; i++) {
         int64_t ticks = check_calls((RigBuild){rig_boards[i], .flags = "-pg", .fwprof = true});
         g_autoptr(json_t) graph = reports_json(GRAPH);
-        bool an505 = g_str_equal(rig_boards[i], "mps2-an505");
-        assert_arc(graph, "<interrupt>", an505 ? "IRQ3_Handler" : "IRQ8_Handler", ticks);
+        bool is_m0 = g_str_equal(rig_boards[i], M0);
+        assert_arc(graph, "<interrupt>", is_m0 ? "IRQ8_Handler" : "TIMER0_IRQHandler", ticks);
     }
 }
 
@@ -111,8 +111,7 @@ static void check_full_table(const char *board, unsigned arcs, unsigned bytes)
     for (unsigned i = 0; i < arcs; i++) {
         g_autofree char *name = g_strdup_printf("callee_%u%u%u", i / 64 + 1, i / 8 % 8 + 1, i % 8);
         const json_t *row = reports_row(full, name);
-        assert_true(reports_calls(row) == 20 ||
-                    json_is_true(json_object_get(row, "incomplete")));
+        assert_true(reports_calls(row) == 20 || json_is_true(json_object_get(row, "incomplete")));
     }
 
     unsigned needed = (unsigned)reports_number(full, "arc_bytes_needed");

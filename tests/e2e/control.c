@@ -60,7 +60,7 @@ static void only_time_between_start_and_stop_counts(void **state)
     for (size_t board = 0; board < G_N_ELEMENTS(BOARDS); board++) {
         for (size_t i = 0; i < G_N_ELEMENTS(scenarios); i++) {
             command_free(play(BOARDS[board], scenarios[i]));
-            assert_only_wanted(1, 2500);
+            assert_only_wanted(1, 2540);
         }
         command_free(play(BOARDS[board], "short_stretches"));
         assert_only_wanted(2000, 1280);
@@ -73,7 +73,7 @@ static void a_callback_gets_the_same_dump_and_is_not_profiled(void **state)
     g_autoptr(Command) run = play(M3, "callback");
     reports_write_file("dump.hex", run->err);
     command_do("basenc --base16 -d dump.hex >profile.fwdump");
-    assert_only_wanted(1, 2500);
+    assert_only_wanted(1, 2540);
 }
 
 static void a_damaged_dump_or_another_build_is_refused(void **state)

@@ -58,7 +58,8 @@ static uint64_t read_register(uc_engine *engine, uint64_t offset, unsigned size,
     }
 }
 
-static void write_register(uc_engine *engine, uint64_t offset, unsigned size, uint64_t value, void *data)
+static void write_register(uc_engine *engine, uint64_t offset, unsigned size, uint64_t value,
+                           void *data)
 {
     (void)engine;
     (void)size;
@@ -115,7 +116,8 @@ static json_t *report(Core *core)
     g_autoptr(GByteArray) dump = g_byte_array_new();
     uc_hook hook = 0;
     uc_mem_write(core->engine, callback, return_at_once, sizeof return_at_once);
-    uc_hook_add(core->engine, &hook, UC_HOOK_CODE, G_GNUC_EXTENSION(void *) take_dump_part, dump, callback, callback);
+    uc_hook_add(core->engine, &hook, UC_HOOK_CODE, G_GNUC_EXTENSION(void *) take_dump_part, dump,
+                callback, callback);
     assert_int_equal(call(core, "fwprof_dump", callback | 1, 0), 0);
     uc_hook_del(core->engine, hook);
     assert_true(g_file_set_contents("profile.fwdump", (char *)dump->data, dump->len, NULL));
@@ -130,7 +132,8 @@ static int power_on(void **state)
     g_autofree char *image = NULL;
     gsize size = 0;
     assert_true(g_file_get_contents("app.bin", &image, &size, NULL));
-    assert_int_equal(uc_open(UC_ARCH_ARM, UC_MODE_THUMB | UC_MODE_MCLASS, &core->engine), UC_ERR_OK);
+    assert_int_equal(uc_open(UC_ARCH_ARM, UC_MODE_THUMB | UC_MODE_MCLASS, &core->engine),
+                     UC_ERR_OK);
     uc_mem_map(core->engine, 0, MEMORY_SIZE, UC_PROT_ALL);
     uc_mem_map(core->engine, RAM, MEMORY_SIZE, UC_PROT_ALL);
     uc_mmio_map(core->engine, PRIVATE_BUS, 0x10000, read_register, core, write_register, core);
@@ -196,7 +199,8 @@ static int build(void **state)
 {
     (void)state;
     command_enter_scratch("cycles");
-    rig_build(.board = "mps2-an385", .sources = "three_lines.c", .libc = RIG_NO_LIBC, .fwprof = true);
+    rig_build(.board = "mps2-an385", .sources = "three_lines.c", .libc = RIG_NO_LIBC,
+              .fwprof = true);
     command_do("arm-none-eabi-objcopy -O binary app.elf app.bin");
     return 0;
 }

@@ -32,10 +32,12 @@ static void assert_proportions(const json_t *report)
 
 static void assert_refused(const RigProbe *probe, const char *elf, const char *cause)
 {
-    command_do("for file in profile.fwprof gmon.out; do echo kept >$file; echo older >$file.old; done");
+    command_do(
+        "for file in profile.fwprof gmon.out; do echo kept >$file; echo older >$file.old; done");
     g_autofree char *line = g_strdup_printf(PULL, elf, probe->tcl_port);
     command_assert_refused(line, cause);
-    g_autofree char *files = command_output("cat profile.fwprof gmon.out profile.fwprof.old gmon.out.old");
+    g_autofree char *files =
+        command_output("cat profile.fwprof gmon.out profile.fwprof.old gmon.out.old");
     assert_string_equal(files, "kept\nkept\nolder\nolder\n");
 }
 
@@ -45,7 +47,8 @@ static void pull_only_reads_and_the_core_runs_on(void **state)
     const char *const boards[] = {M3, "microbit", "mps2-an505"};
     for (size_t i = 0; i < G_N_ELEMENTS(boards); i++) {
         command_enter_scratch("pull");
-        rig_build(.board = boards[i], .sources = "everywhere.c", .flags = "-DFOREVER -pg", .fwprof = true);
+        rig_build(.board = boards[i], .sources = "everywhere.c", .flags = "-DFOREVER -pg",
+                  .fwprof = true);
         g_autoptr(RigProbe) probe = rig_probe_start(.board = boards[i]);
         unsigned writes = rig_probe_count("write");
         g_autoptr(json_t) report = pull_enough(probe, 12000);
@@ -70,12 +73,14 @@ static void the_blocking_handler_is_named(void **state)
 {
     (void)state;
     command_enter_scratch("pull");
-    rig_build(.board = M3, .sources = "blocking.c", .flags = "-DHANDLER_PRIORITY=0 -DALL_TURNS=UINT32_MAX", .fwprof = true);
+    rig_build(.board = M3, .sources = "blocking.c",
+              .flags = "-DHANDLER_PRIORITY=0 -DALL_TURNS=UINT32_MAX", .fwprof = true);
     g_autoptr(RigProbe) probe = rig_probe_start(.board = M3);
     g_autoptr(json_t) report = pull_enough(probe, 5000);
-    assert_near(reports_self_where(report, "kind", "blocked") / reports_number(report, "samples"), 0.4, 0.03);
+    assert_near(reports_self_where(report, "kind", "blocked") / reports_number(report, "samples"),
+                0.4, 0.03);
     g_autofree char *text = command_output("fwprof flat");
-    assert_contains(text, "IRQ8_Handler");
+    assert_contains(text, "TIMER0_IRQHandler");
 }
 
 static void wrong_files_and_states_are_refused_and_harm_nothing(void **state)
@@ -83,9 +88,12 @@ static void wrong_files_and_states_are_refused_and_harm_nothing(void **state)
     (void)state;
     command_enter_scratch("pull");
     rig_build(.board = M3, .sources = "everywhere.c", .flags = "-DFOREVER", .fwprof = true);
-    rig_build(.board = M3, .sources = "everywhere.c", .flags = "-DFOREVER -O1", .elf = "other.elf", .fwprof = true);
-    rig_build(.board = M3, .sources = "everywhere.c", .flags = "-DFOREVER -DFLASH_TURNS=201", .elf = "close.elf", .fwprof = true);
-    rig_build(.board = M3, .sources = "three_lines.c", .flags = "-DFWPROF_DISABLE", .elf = "bare.elf");
+    rig_build(.board = M3, .sources = "everywhere.c", .flags = "-DFOREVER -O1", .elf = "other.elf",
+              .fwprof = true);
+    rig_build(.board = M3, .sources = "everywhere.c", .flags = "-DFOREVER -DFLASH_TURNS=201",
+              .elf = "close.elf", .fwprof = true);
+    rig_build(.board = M3, .sources = "three_lines.c", .flags = "-DFWPROF_DISABLE",
+              .elf = "bare.elf");
     command_do("arm-none-eabi-strip -o stripped.elf app.elf && head -c 5000 app.elf >cut.elf");
     g_autoptr(RigProbe) probe = rig_probe_start(.board = M3, .gdb = true);
     json_decref(pull_enough(probe, 1000));
@@ -111,7 +119,8 @@ static void a_profile_never_started_is_refused(void **state)
 {
     (void)state;
     command_enter_scratch("pull");
-    rig_build(.board = M3, .sources = "control.c", .flags = "-DSCENARIO=never_started", .fwprof = true);
+    rig_build(.board = M3, .sources = "control.c", .flags = "-DSCENARIO=never_started",
+              .fwprof = true);
     g_autoptr(RigProbe) probe = rig_probe_start(.board = M3);
     assert_refused(probe, "app.elf", "never started");
 }
@@ -123,13 +132,15 @@ static void pull_starts_and_stops_its_own_openocd(void **state)
     rig_build(.board = M3, .sources = "everywhere.c", .flags = "-DFOREVER", .fwprof = true);
     g_autoptr(RigProbe) probe = rig_probe_start(.board = M3, .adapter_only = true);
     command_do("mkdir tmp && sleep 1");
-    /* The adapter serves one OpenOCD at a time, so the second pull shows that the first has gone. */
+    /* The adapter serves one OpenOCD at a time, so the second pull shows that the first has gone.
+     */
     for (int pull = 0; pull < 2; pull++) {
         command_do("TMPDIR=tmp fwprof " OWN_SERVER " -c 'echo attached'");
     }
     g_autoptr(json_t) report = reports_json("flat");
     assert_true(reports_self(report, "in_flash") > 100);
-    assert_int_equal(rig_probe_count("halt") + rig_probe_count("reset") + rig_probe_count("write 0x2"), 0);
+    assert_int_equal(
+        rig_probe_count("halt") + rig_probe_count("reset") + rig_probe_count("write 0x2"), 0);
     command_assert_refused("TMPDIR=tmp fwprof pull --elf app.elf -f absent.cfg", "absent.cfg");
     command_do("rmdir tmp");
 }
@@ -148,9 +159,11 @@ static void semihosting_waits_for_the_firmwares_dump(void **state)
             "pull --elf app.elf --openocd %u --semihosting --for 60s", probe->tcl_port);
         assert_int_equal(reports_calls(reports_row(report, "in_flash")), rounds[i]);
     }
-    rig_build(.board = M3, .sources = "blocking.c", .flags = "-DALL_TURNS=UINT32_MAX", .fwprof = true);
+    rig_build(.board = M3, .sources = "blocking.c", .flags = "-DALL_TURNS=UINT32_MAX",
+              .fwprof = true);
     g_autoptr(RigProbe) probe = rig_probe_start(.board = M3);
-    g_autoptr(Command) late = command_run(PULL " --semihosting --for 300ms", "app.elf", probe->tcl_port);
+    g_autoptr(Command) late =
+        command_run(PULL " --semihosting --for 300ms", "app.elf", probe->tcl_port);
     assert_int_equal(late->status, 1);
     assert_contains(late->err, "no dump came");
 }

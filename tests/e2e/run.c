@@ -11,7 +11,8 @@ static void firmware_that_never_exits_stops_at_the_limit(void **state)
     (void)state;
     command_enter_scratch("run");
     for (size_t i = 0; i < RIG_BOARD_COUNT; i++) {
-        rig_build(.board = rig_boards[i], .sources = "everywhere.c", .flags = "-DFOREVER", .fwprof = true);
+        rig_build(.board = rig_boards[i], .sources = "everywhere.c", .flags = "-DFOREVER",
+                  .fwprof = true);
         g_autoptr(json_t) report = reports_json(RUN "%s --for 500ms", rig_boards[i]);
         assert_near(reports_number(report, "seconds"), 0.5, 0.005);
         assert_true(json_is_true(json_object_get(report, "emulated")));
@@ -24,8 +25,10 @@ static void runs_repeat_exactly_and_keep_the_previous_files(void **state)
     (void)state;
     command_enter_scratch("run, in a caf\xc3\xa9");
     rig_build(.board = M3, .sources = "everywhere.c", .flags = "-DFOREVER -pg", .fwprof = true);
-    command_do("for run in 1 2; do TMPDIR=$PWD fwprof run --elf \"$PWD\"/app.elf --board " M3 " --for 1s; done");
-    command_do("cmp profile.fwprof profile.fwprof.old && cmp gmon.out gmon.out.old && ! ls -d fwprof-*");
+    command_do("for run in 1 2; do TMPDIR=$PWD fwprof run --elf \"$PWD\"/app.elf --board " M3
+               " --for 1s; done");
+    command_do(
+        "cmp profile.fwprof profile.fwprof.old && cmp gmon.out gmon.out.old && ! ls -d fwprof-*");
     command_do("fwprof " RUN M3 " --for 0.1 -o other.fwprof --gmon other.out && rm app.elf");
     g_autoptr(json_t) report = reports_json("graph other.fwprof");
     assert_true(reports_calls(reports_arc(report, "main", "in_flash")) > 100);
@@ -40,7 +43,8 @@ static void the_firmwares_own_dump_is_taken_and_a_stale_one_is_not(void **state)
     assert_int_equal(reports_calls(reports_row(dumped, "in_flash")), 123);
 
     /* This one exits without a dump through semihosting, and prints. */
-    rig_build(.board = M3, .sources = "control.c", .flags = "-DSCENARIO=callback -pg", .fwprof = true);
+    rig_build(.board = M3, .sources = "control.c", .flags = "-DSCENARIO=callback -pg",
+              .fwprof = true);
     g_autoptr(json_t) read = reports_json(RUN M3);
     assert_int_equal(reports_calls(reports_row(read, "also_wanted")), 1);
 }
@@ -61,7 +65,8 @@ static void failures_name_their_cause(void **state)
 {
     (void)state;
     command_enter_scratch("run");
-    rig_build(.board = M3, .sources = "control.c", .flags = "-DSCENARIO=never_started", .fwprof = true);
+    rig_build(.board = M3, .sources = "control.c", .flags = "-DSCENARIO=never_started",
+              .fwprof = true);
     command_assert_refused("fwprof " RUN M3, "never started");
     command_assert_refused("fwprof " RUN "toaster", "toaster");
     command_assert_refused("fwprof " RUN "mps2-an505", "--board");

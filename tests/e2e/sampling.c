@@ -2,6 +2,8 @@
 #include "support/check.h"
 #include "support/truth.h"
 
+#include <string.h>
+
 #define M3 "mps2-an385"
 #define M0 "microbit"
 #define M33 "mps2-an505"
@@ -115,12 +117,16 @@ static void check_blocked(const char *board, const char *flags, bool blocked)
 {
     rig_build(.board = board, .sources = "blocking.c", .flags = flags, .fwprof = true);
     g_autoptr(Truth) truth = truth_measure(.board = board);
+    /* A handler keeps its pace, so the sampler's time comes out of the rest. */
+    truth->waiting = strstr(flags, "HANDLER") != NULL ? "main" : NULL;
     double share = truth_share(truth, "blocking");
     assert_true(share > 30);
     assert_near(truth_sampled_share(truth, "kind", "blocked"), blocked ? share : 0, TOLERANCE);
     assert_near(truth_sampled_share(truth, "name", "blocking"), blocked ? 0 : share, TOLERANCE);
-    assert_share(truth, "just_after", 0);
-    assert_share(truth, "later", 30);
+    double just_after = truth_share(truth, "just_after");
+    double rest = just_after + truth_share(truth, "later");
+    assert_near(truth_sampled_share(truth, "name", "just_after"), just_after / rest * (100 - share),
+                TOLERANCE);
     double seconds = (double)truth->counts->total * SECONDS_AN_INSTRUCTION;
     assert_near(reports_number(truth->report, "seconds"), seconds, seconds * 0.005);
 }

@@ -71,7 +71,7 @@ static void print_number(uint32_t number)
     semihosting_print(text);
 }
 
-int main(void)
+APART int main(void)
 {
     shared();
     start_profile();
