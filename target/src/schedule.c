@@ -69,7 +69,7 @@ FWPROF_OUT_OF_LINE void fwprof_catch_up(struct fwprof_state *state, uint32_t lat
 FWPROF_INLINE void fwprof_calibrate(struct fwprof_state *state, uint32_t late)
 {
     if (state->reschedules == 1) {
-        state->late_limit = late + late / 2 + 2;
+        state->late_limit = late + late / 4 + 1;
     } else if (late >= state->latency) {
         return;
     }

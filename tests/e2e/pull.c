@@ -74,7 +74,7 @@ static void the_blocking_handler_is_named(void **state)
     (void)state;
     command_enter_scratch("pull");
     rig_build(.board = M3, .sources = "blocking.c",
-              .flags = "-DHANDLER_PRIORITY=0 -DALL_TURNS=UINT32_MAX", .fwprof = true);
+              .flags = "-DHANDLER_PRIORITY=0 -DALL_TURNS=4000000000U", .fwprof = true);
     g_autoptr(RigProbe) probe = rig_probe_start(.board = M3);
     g_autoptr(json_t) report = pull_enough(probe, 5000);
     assert_near(reports_self_where(report, "kind", "blocked") / reports_number(report, "samples"),
@@ -159,7 +159,7 @@ static void semihosting_waits_for_the_firmwares_dump(void **state)
             "pull --elf app.elf --openocd %u --semihosting --for 60s", probe->tcl_port);
         assert_int_equal(reports_calls(reports_row(report, "in_flash")), rounds[i]);
     }
-    rig_build(.board = M3, .sources = "blocking.c", .flags = "-DALL_TURNS=UINT32_MAX",
+    rig_build(.board = M3, .sources = "blocking.c", .flags = "-DALL_TURNS=4000000000U",
               .fwprof = true);
     g_autoptr(RigProbe) probe = rig_probe_start(.board = M3);
     g_autoptr(Command) late =

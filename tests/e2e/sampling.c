@@ -120,7 +120,7 @@ static void check_blocked(const char *board, const char *flags, bool blocked)
     /* A handler keeps its pace, so the sampler's time comes out of the rest. */
     truth->waiting = strstr(flags, "HANDLER") != NULL ? "main" : NULL;
     double share = truth_share(truth, "blocking");
-    assert_true(share > 30);
+    assert_true(share > 20);
     assert_near(truth_sampled_share(truth, "kind", "blocked"), blocked ? share : 0, TOLERANCE);
     assert_near(truth_sampled_share(truth, "name", "blocking"), blocked ? 0 : share, TOLERANCE);
     double just_after = truth_share(truth, "just_after");

@@ -13,7 +13,6 @@ PROFILED_CLOCK;
 
 static uint64_t process_stack[64];
 static uint16_t boot_rom[4];
-static volatile float level = 1;
 
 APART static void in_flash(void)
 {
@@ -33,7 +32,10 @@ APART static void on_process_stack(void)
 
 APART static void with_float_state(void)
 {
+#ifdef __ARM_FP
+    static volatile float level = 1;
     level = level * 1.0001F;
+#endif
     spin(1000);
 }
 
