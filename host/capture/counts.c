@@ -77,7 +77,7 @@ static void add_samples(Profile *profile, const Program *program, const RuntimeL
                         const RuntimeImage *image)
 {
     uint32_t count = layout->samples.slot_count;
-    g_autofree RuntimeSlot *slots = g_new(RuntimeSlot, count);
+    RuntimeSlot *slots = g_new(RuntimeSlot, count);
     for (uint32_t i = 0; i < count; i++) {
         slots[i] = runtime_slot(layout, image, i);
     }
@@ -93,6 +93,7 @@ static void add_samples(Profile *profile, const Program *program, const RuntimeL
             g_array_append_val(profile->samples, sample);
         }
     }
+    g_free(slots);
 }
 
 /* How far from `before` to `after` the table was, on average, when it was read. */
