@@ -5,7 +5,7 @@ CROSS ?= arm-none-eabi-
 CPUS := cortex-m0 cortex-m0plus cortex-m3 cortex-m4 cortex-m4f cortex-m7f cortex-m23 cortex-m33 \
 	cortex-m33f cortex-m55f
 # These passes make this code larger even at -Os.
-TARGET_CFLAGS ?= -Os -g -fno-tree-loop-im -fno-gcse -fno-caller-saves -fno-code-hoisting \
+TARGET_CFLAGS ?= -Os -g -fno-tree-loop-im -fno-code-hoisting \
 	-fno-optimize-sibling-calls -fno-schedule-insns2 -fno-tree-reassoc
 
 FLOAT_cortex-m4f := -mfloat-abi=hard -mfpu=fpv4-sp-d16

@@ -49,13 +49,16 @@ RuntimeImage *snapshot_take(Link *link, const RuntimeLayout *layout, GError **er
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         RuntimeImage *image = g_new0(RuntimeImage, 1);
         struct fwprof_state last;
-        bool read = read_all(link, layout, image, &last, error);
+        g_autoptr(GError) failure = NULL;
+        bool read = read_all(link, layout, image, &last, &failure);
         steady = read && same_run(&image->before, &image->after) && same_run(&image->after, &last);
         if (steady && runtime_adds_up(layout, image)) {
             return image;
         }
         runtime_image_free(image);
-        if (!read) {
+        /* A profile looks empty for a moment while it is being reset. */
+        if (!read && (attempt > 0 || failure->domain != MODEL_ERROR)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
             return NULL;
         }
     }

@@ -11,7 +11,7 @@
 #define FWPROF_DUMP_MAGIC 0x44505746 /* "FWPD" */
 #define FWPROF_DUMP_NAME "profile.fwdump"
 
-/* Drives the random numbers, the hashes and the digest. It is 5 modulo 8, for the longest period,
+/* Drives the random numbers, the hashes and the digest. It is 1 modulo 4, for the longest period,
  * and its first 255 multiples stay 12 MB clear of each other, which sample keys rely on. */
 #define FWPROF_MULTIPLIER 0x93D765DD
 

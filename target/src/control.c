@@ -38,7 +38,6 @@ FWPROF_INLINE uint32_t fwprof_divide(uint32_t dividend, uint32_t divisor)
 
 FWPROF_INLINE void fwprof_set_gaps(struct fwprof_state *state)
 {
-    state->random |= 1U;
     state->shortest_gap = state->period / 2;
     state->spread = state->period;
 #if FWPROF_THUMB1
@@ -96,7 +95,7 @@ FWPROF_OUT_OF_LINE void fwprof_stop(void)
 {
     struct fwprof_state *state = &fwprof_state;
     uint32_t primask = fwprof_mask_interrupts();
-    if (state->status == FWPROF_RUNNING) {
+    if (fwprof_is_running()) {
         /* The schedule rests too, so that short stretches of profiling get their fair samples. */
         fwprof_catch_up(state, (uint32_t)fwprof_sampling_clock.end());
         state->status = FWPROF_STOPPED;

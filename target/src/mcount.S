@@ -181,17 +181,17 @@ __gnu_mcount_nc:
     ldr r1, [r0, #ARC_SELF]
     cmp r1, lr
     bne .Lother
-1:  ldrex r1, [r0, #ARC_COUNT]
+    ldrex r1, [r0, #ARC_COUNT]
     adds r1, #2
     strex r2, r1, [r0, #ARC_COUNT]
-    teq r2, #0
-    bne 1b
+    cbnz r2, .Linterrupted
     bcc .Ldone
     ldr r0, =fwprof_state
     ldr r1, [r0, #FWPROF_STATE_GENERATION]
     adds r1, #1
     str r1, [r0, #FWPROF_STATE_GENERATION]
     eor lr, #FWPROF_CARRY_BIT
+.Linterrupted:
     b .Lagain
 
 #endif

@@ -55,10 +55,16 @@ FWPROF_INLINE void fwprof_restore_interrupts(uint32_t primask)
 
 /* control.c */
 
-/* fwprof_stop(), and whether that stopped anything. Only a running status has its top bit set. */
+/* Once RAM has been cleared, only a running status has its top bit set. */
+FWPROF_INLINE bool fwprof_is_running(void)
+{
+    return (int32_t)fwprof_state.status < 0;
+}
+
+/* fwprof_stop(), and whether that stopped anything. */
 FWPROF_INLINE bool fwprof_pause(void)
 {
-    bool was_running = (int32_t)fwprof_state.status < 0;
+    bool was_running = fwprof_is_running();
     fwprof_stop();
     return was_running;
 }

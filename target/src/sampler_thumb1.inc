@@ -46,6 +46,7 @@
     ldm r7!, {r0-r4}
     ldr r5, [r7, #FWPROF_AT_MULTIPLIER - FWPROF_AT_ON_TIME]
     muls r2, r5
+    adds r2, r5
     lsrs r5, r2, #16
     mov ip, r5
     muls r5, r3

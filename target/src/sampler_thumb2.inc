@@ -13,7 +13,7 @@
     push {r4-r11, lr}
     ldr ip, =SAMPLER_BASE
     ldm ip, {r0-r11}
-    mul r2, r2, r8
+    mla r2, r2, r8, r8
     umlal r3, r4, r2, r3
     ldr r3, [r6, #TIMER_COUNT]
     cmp r3, r5

@@ -56,7 +56,7 @@ FWPROF_OUT_OF_LINE void fwprof_catch_up(struct fwprof_state *state, uint32_t lat
         left = overdue;
     }
     while (left >= 0) {
-        state->random *= FWPROF_MULTIPLIER;
+        state->random = (state->random + 1) * FWPROF_MULTIPLIER;
         left -= (int32_t)fwprof_gap(state);
     }
     state->unspent = (uint32_t)-left;

@@ -2,5 +2,5 @@
 
 FWPROF_UNINSTRUMENTED void fwprof_seed(uint32_t seed)
 {
-    fwprof_state.random = fwprof_digest(seed * FWPROF_MULTIPLIER, seed) * 2 + 1;
+    fwprof_state.random = fwprof_digest(seed * FWPROF_MULTIPLIER, seed);
 }
