@@ -22,7 +22,7 @@ struct fwprof_systick_registers {
 FWPROF_UNINSTRUMENTED void fwprof_systick_begin(void)
 {
     SYSTICK->reload = GREATEST_COUNT;
-    SYSTICK->count = 0;
+    SYSTICK->count = GREATEST_COUNT; /* any write clears it */
     SYSTICK->control = CONTROL_ENABLE | CONTROL_INTERRUPT | CONTROL_PROCESSOR_CLOCK;
     ICSR = ICSR_PENDSTSET;
 }
@@ -31,9 +31,10 @@ FWPROF_UNINSTRUMENTED int32_t fwprof_systick_end(void)
 {
     SYSTICK->control = CONTROL_PROCESSOR_CLOCK;
     uint32_t since_due = 0U - SYSTICK->count;
-    if (ICSR & ICSR_PENDSTSET) {
+    uint32_t status = ICSR;
+    ICSR = ICSR_PENDSTCLR;
+    if (status & ICSR_PENDSTSET) {
         since_due &= GREATEST_COUNT;
     }
-    ICSR = ICSR_PENDSTCLR;
     return (int32_t)since_due;
 }

@@ -191,11 +191,13 @@ FWPROF_EXTERN void fwprof_dump_stacks(struct fwprof_sink *sink);
         __asm__(FWPROF_ENTER_("fwprof_" #family "_handler"));                                      \
     }                                                                                              \
     FWPROF_TIMER_FAMILY_(family);                                                                  \
+    FWPROF_SETTING_(uint32_t, fwprof_timer_count,                                                  \
+                    __attribute__((section(".rodata.fwprof_timer_count")))) =                      \
+        (base) + (count_offset);                                                                   \
     FWPROF_SETTING_(struct fwprof_clock, fwprof_sampling_clock, ) = {                              \
         FWPROF_LAYOUT_VERSION,   (base),                                                           \
         (greatest_count),        ((irq) < 0 ? 0xE000ED24U : 0xE000E400U) + (uint32_t)(irq),        \
-        fwprof_##family##_begin, fwprof_##family##_end,                                            \
-        (base) + (count_offset)}
+        fwprof_##family##_begin, fwprof_##family##_end}
 
 #else
 

@@ -85,7 +85,6 @@ struct fwprof_clock {
     FWPROF_POINTER(void (*begin)(void), begin);
     /* Turns it off. Returns the ticks since it fell due: negative if it has not. */
     FWPROF_POINTER(int32_t (*end)(void), end);
-    uint32_t count; /* the address of its count register */
 };
 
 struct fwprof_sample {

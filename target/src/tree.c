@@ -43,7 +43,6 @@ OUT_OF_LINE void fwprof_tree_clear(struct fwprof_tree *tree, uint32_t size, uint
          at++) {
         ((volatile char *)tree)[at] = 0;
     }
-    tree->generation++;
     tree->random = seed;
     tree->weight = 1;
     tree->used = FIRST_NODE;
