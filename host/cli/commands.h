@@ -18,6 +18,8 @@ bool command_graph(int argc, char **argv, GError **error);
 
 bool command_annotate(int argc, char **argv, GError **error);
 
+bool command_patch(int argc, char **argv, GError **error);
+
 bool command_gprof(int argc, char **argv, GError **error);
 
 bool command_prof(int argc, char **argv, GError **error);

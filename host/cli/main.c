@@ -24,6 +24,7 @@ static const struct {
     {"flat", command_flat, "show where the time went, by function, line, file or address"},
     {"graph", command_graph, "show who called whom, and each function's time with its callees"},
     {"annotate", command_annotate, "show a function's source and disassembly with their shares"},
+    {"patch", command_patch, "fill the unwind table of an ELF file, for call stacks"},
     {"gprof", command_gprof, "report with the options and layout of GNU or BSD gprof"},
     {"prof", command_prof, "report as Unix prof does, or plot time against address"},
     {"help", command_help, "list the commands"},
