@@ -3,7 +3,7 @@
 CFLAGS ?= -O2 -g
 HOST_PACKAGES := gio-2.0 gmodule-no-export-2.0 libelf capstone jansson zlib
 package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
-HOST_FLAGS := -std=c11 -D_POSIX_C_SOURCE=200809L -Ihost -Itarget/include -I$(BUILD)/generated \
+HOST_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -Ihost -Itarget/include -I$(BUILD)/generated \
 	$(call package_flags,$(HOST_PACKAGES))
 # All we want of the C++ runtime is its demangler, and loading the whole takes most of a millisecond.
 DEMANGLER := $(or $(wildcard $(shell $(CC) -print-file-name=libsupc++.a)),-lstdc++)

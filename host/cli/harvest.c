@@ -41,7 +41,9 @@ static bool check_output(const char *path, const char *elf, GError **error)
     if (same_file(path, elf)) {
         return options_fail(error, "%s is the ELF, and cannot be an output too", path);
     }
-    if (g_file_test(path, G_FILE_TEST_IS_DIR) || g_access(folder, W_OK) != 0) {
+    bool is_device =
+        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR) || g_access(is_device ? path : folder, W_OK) != 0) {
         return model_fail(error, "cannot write %s; name a file in a folder that you can write to",
                           path);
     }

@@ -10,6 +10,8 @@
 #include "link/qemu.h"
 #include "link/qemu_sleep.h"
 
+#include <stdio.h>
+
 /* In emulated seconds. Firmware that dumps says itself when it is done, and may then print. */
 #define DEFAULT_LIMIT 10.0
 #define DEFAULT_LIMIT_WITH_DUMP 300.0
@@ -128,6 +130,8 @@ static bool emulate(Harvest *harvest, const char *board, double limit, GError **
         return false;
     }
     QemuEvent event = run_to_end(&run);
+    g_autofree char *firmware_errors = qemu_firmware_errors(run.qemu);
+    (void)fputs(firmware_errors, stderr);
     g_autoptr(GError) failure = NULL;
     bool ended_well = event != QEMU_ENDED || qemu_check_end(run.qemu, &failure);
     g_autoptr(Profile) profile = take_profile(&run, ended_well ? error : NULL);

@@ -6,6 +6,7 @@
 #include "link/qemu_sleep.h"
 #include "link/qtest.h"
 
+#include <glib/gstdio.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -71,16 +72,27 @@ static GStrv make_command(const QemuSetup *setup, const char *plugin_path)
     return g_strv_builder_end(builder);
 }
 
-static bool spawn(Qemu *qemu, const QemuSetup *setup, GError **error)
+static char *unpack_plugin(GError **error)
+{
+    g_autofree char *path = NULL;
+    int fd = g_file_open_tmp("fwprof-XXXXXX.so", &path, error);
+    if (fd < 0) {
+        return NULL;
+    }
+    close(fd);
+    if (!g_file_set_contents_full(path, (const char *)PLUGIN, sizeof PLUGIN,
+                                  G_FILE_SET_CONTENTS_NONE, 0600, error)) {
+        g_remove(path);
+        return NULL;
+    }
+    return g_steal_pointer(&path);
+}
+
+static bool spawn(Qemu *qemu, const QemuSetup *setup, const char *plugin_path, GError **error)
 {
     g_autoptr(GSubprocessLauncher) launcher = child_launcher_new(G_SUBPROCESS_FLAGS_NONE);
     qemu->log = child_log_new(launcher, error);
     if (qemu->log == NULL) {
-        return false;
-    }
-    g_autofree char *plugin_path = g_build_filename(qemu->log->folder, "plugin.so", NULL);
-    if (!g_file_set_contents_full(plugin_path, (const char *)PLUGIN, sizeof PLUGIN,
-                                  G_FILE_SET_CONTENTS_NONE, 0700, error)) {
         return false;
     }
     g_subprocess_launcher_take_stdout_fd(launcher, dup(STDERR_FILENO));
@@ -109,12 +121,19 @@ static char *complaint(const Qemu *qemu)
 
 Qemu *qemu_start(const QemuSetup *setup, GError **error)
 {
+    g_autofree char *plugin_path = unpack_plugin(error);
+    if (plugin_path == NULL) {
+        return NULL;
+    }
     Qemu *qemu = g_new0(Qemu, 1);
     qemu->link.read = read_memory;
-    if (spawn(qemu, setup, error)) {
-        if (qemu_go(qemu, 0, CHANNEL_PATIENCE_MS) == QEMU_HELD) {
-            return qemu;
-        }
+    bool spawned = spawn(qemu, setup, plugin_path, error);
+    bool running = spawned && qemu_go(qemu, 0, CHANNEL_PATIENCE_MS) == QEMU_HELD;
+    g_remove(plugin_path);
+    if (running) {
+        return qemu;
+    }
+    if (spawned) {
         child_stop(qemu->process);
         g_autofree char *reason = complaint(qemu);
         g_set_error(
@@ -168,15 +187,16 @@ bool qemu_check_end(Qemu *qemu, GError **error)
                      child_status(qemu->process));
 }
 
-/* QEMU puts the firmware's standard error with its own. */
-static void pass_on_firmware_errors(const Qemu *qemu)
+char *qemu_firmware_errors(const Qemu *qemu)
 {
+    GString *text = g_string_new("");
     g_auto(GStrv) lines = child_log_lines(qemu->log);
     for (char **line = lines; *line != NULL && !g_str_has_prefix(*line, "qemu: fatal"); line++) {
-        if (**line != '\0' && !g_str_has_prefix(*line, "qemu") && qemu->instructions > 0) {
-            g_printerr("%s\n", *line);
+        if (**line != '\0' && !g_str_has_prefix(*line, "qemu")) {
+            g_string_append_printf(text, "%s\n", *line);
         }
     }
+    return g_string_free(text, FALSE);
 }
 
 void qemu_free(Qemu *qemu)
@@ -185,7 +205,6 @@ void qemu_free(Qemu *qemu)
         g_subprocess_force_exit(qemu->process);
         g_subprocess_wait(qemu->process, NULL, NULL);
         g_object_unref(qemu->process);
-        pass_on_firmware_errors(qemu);
     }
     g_clear_pointer(&qemu->qtest, channel_free);
     g_clear_pointer(&qemu->plugin, channel_free);

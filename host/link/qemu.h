@@ -36,6 +36,9 @@ uint64_t qemu_instructions(const Qemu *qemu);
 /* After QEMU_ENDED: fails unless the firmware exited with status 0. */
 bool qemu_check_end(Qemu *qemu, GError **error);
 
+/* What the firmware has written to its standard error, which QEMU mixes with its own. */
+char *qemu_firmware_errors(const Qemu *qemu);
+
 void qemu_free(Qemu *qemu);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Qemu, qemu_free)
 

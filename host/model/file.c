@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static GBytes *map(const char *path)
@@ -31,12 +32,29 @@ GBytes *file_load(const char *path, const char *advice, GError **error)
     return bytes;
 }
 
+/* A device or a pipe cannot be replaced in one step, and must not be replaced at all. */
+static bool write_through(const char *path, const void *data, size_t size, GError **error)
+{
+    FILE *stream = g_fopen(path, "wb");
+    bool written = stream != NULL && fwrite(data, 1, size, stream) == size;
+    written &= stream != NULL && fclose(stream) == 0;
+    return written || model_fail(error, "%s", g_strerror(errno));
+}
+
 bool file_save(const char *path, GBytes *bytes, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
-    return g_file_set_contents(path, data != NULL ? data : "", (gssize)size, &cause) ||
-           model_fail(error, "cannot write %s: %s; check the folder and its free space", path,
-                      cause->message);
+    data = data != NULL ? data : "";
+    /* Through any symbolic link, which stays. */
+    char *real_path = realpath(path, NULL);
+    bool special =
+        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    g_autoptr(GError) cause = NULL;
+    bool saved = special ? write_through(path, data, size, &cause)
+                         : g_file_set_contents(real_path != NULL ? real_path : path, data,
+                                               (gssize)size, &cause);
+    free(real_path);
+    return saved || model_fail(error, "cannot write %s: %s; check the folder and its free space",
+                               path, cause->message);
 }

@@ -8,7 +8,7 @@
 /* Maps a regular file and reads anything else, such as a pipe. `advice` ends the error message. */
 GBytes *file_load(const char *path, const char *advice, GError **error);
 
-/* Replaces the file in one step, or leaves it as it was. */
+/* Replaces the file in one step, or leaves it as it was. A device or a pipe is written to. */
 bool file_save(const char *path, GBytes *bytes, GError **error);
 
 #endif

@@ -53,9 +53,10 @@ struct fwprof_rule {
 #define FWPROF_RETURN_UNKNOWN (FWPROF_RETURN_NONE + FWPROF_WALK_NO_RULE)
 
 /* An override is 16 bits: the halfword in its page where it starts, and a byte of these. */
-#define FWPROF_OVERRIDE_BRIEF 0x80U /* it holds for one instruction, not up to the next override   \
-                                     */
-#define FWPROF_OVERRIDE_RULE 0x7FU  /* the rule's number; all ones for no override */
+#define FWPROF_OVERRIDE_BRIEF                                                                      \
+    0x80U                          /* it holds for one instruction, not up to the next override    \
+                                    */
+#define FWPROF_OVERRIDE_RULE 0x7FU /* the rule's number; all ones for no override */
 
 struct fwprof_range {
     uint32_t start;

@@ -95,7 +95,7 @@ static void wrong_files_and_states_are_refused_and_harm_nothing(void **state)
     rig_build(.board = M3, .sources = "three_lines.c", .flags = "-DFWPROF_DISABLE",
               .elf = "bare.elf");
     command_do("arm-none-eabi-strip -o stripped.elf app.elf && head -c 5000 app.elf >cut.elf");
-    g_autoptr(RigProbe) probe = rig_probe_start(.board = M3, .gdb = true);
+    g_autoptr(RigProbe) probe = rig_probe_start(.board = M3);
     json_decref(pull_enough(probe, 1000));
     assert_refused(probe, "other.elf", "different build");
     assert_refused(probe, "close.elf", "different build");

@@ -29,7 +29,12 @@ static void runs_repeat_exactly_and_keep_the_previous_files(void **state)
                " --for 1s; done");
     command_do(
         "cmp profile.fwprof profile.fwprof.old && cmp gmon.out gmon.out.old && ! ls -d fwprof-*");
-    command_do("fwprof " RUN M3 " --for 0.1 -o other.fwprof --gmon other.out && rm app.elf");
+    /* A link stays a link, and a pipe a pipe. */
+    command_do("touch other.fwprof && ln -s other.fwprof link && mkfifo pipe && { timeout 60 cat "
+               "pipe >piped & } && "
+               "fwprof " RUN M3
+               " --for 0.1 -o link --gmon pipe && wait && test -L link -a -p pipe && "
+               "fwprof flat --elf app.elf piped && rm app.elf");
     g_autoptr(json_t) report = reports_json("graph other.fwprof");
     assert_true(reports_calls(reports_arc(report, "main", "in_flash")) > 100);
 }
