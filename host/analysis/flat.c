@@ -66,6 +66,9 @@ Flat *flat_by_function(const Program *program, const Profile *profile)
     count_calls(flat);
     flat->interrupt = hits_append_row(flat, FLAT_INTERRUPT, "<interrupt>", 0);
     flat->unknown_caller = hits_append_row(flat, FLAT_UNKNOWN_CALLER, "<unknown caller>", 0);
+    if (profile_has_stacks(profile)) {
+        flat->cut = hits_append_row(flat, FLAT_CUT, "<cut stack>", 0);
+    }
     hits_distribute(flat, add_to_function, NULL);
     return flat;
 }

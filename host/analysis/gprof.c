@@ -5,7 +5,9 @@
 #include "analysis/flat.h"
 #include "analysis/gprof_parts.h"
 #include "analysis/graph.h"
+#include "analysis/measure.h"
 #include "analysis/prune.h"
+#include "analysis/trees.h"
 
 ProgramDetails gprof_details(const GprofRequest *request)
 {
@@ -102,15 +104,22 @@ GprofReport *gprof_analyse(const Program *program, const Profile *profile,
     if (request->static_calls) {
         calls_add_static(program, arcs);
     }
+    g_autoptr(Tree) tree = profile_has_stacks(profile) ? trees_top_down(report->flat) : NULL;
+    if (tree != NULL) {
+        measure_add_arcs(tree, arcs);
+    }
     g_autofree uint32_t *owners =
         prune_fold(report->flat, arcs, request->fold_statics, request->fold_dotted);
-    GprofWork work = {.report = report, .request = request, .owners = owners};
+    GprofWork work = {.report = report, .request = request, .owners = owners, .tree = tree};
     delete_arcs(&work, arcs);
     report->graph = graph_new(report->flat, arcs);
     g_autofree uint64_t *calls = counted_calls(report->graph);
     work.calls = calls;
     if (request->cycle_limit > 0) {
         break_cycles(report, request->cycle_limit);
+    }
+    if (tree != NULL) {
+        measure_graph(report->graph, tree, (MeasureEdits){.owners = owners});
     }
     if (request->static_calls || report->cuts->len > 0) {
         report->loops = find_loops(report->graph);

@@ -1,5 +1,6 @@
 /* Which entries gprof's call graph has, and in what order. */
 #include "analysis/gprof_parts.h"
+#include "analysis/measure.h"
 #include "analysis/prune.h"
 #include "model/rank.h"
 
@@ -103,7 +104,12 @@ void gprof_find_entries(const GprofWork *work)
     bool *wanted = find_wanted(work);
     g_autofree bool *included = gprof_marks(work, GPROF_TIME_ONLY);
     g_autofree bool *excluded = gprof_marks(work, GPROF_TIME_NOT);
-    prune_time(work->report->graph, included, excluded);
+    if (work->tree != NULL) {
+        measure_graph(work->report->graph, work->tree,
+                      (MeasureEdits){work->owners, included, excluded});
+    } else {
+        prune_time(work->report->graph, included, excluded);
+    }
     choose_shown(work, wanted);
     number_entries(work->report, wanted);
     g_free(wanted);

@@ -4,12 +4,14 @@
 
 #include "analysis/gprof.h"
 #include "analysis/symspec.h"
+#include "model/tree.h"
 
 typedef struct {
     GprofReport *report;
     const GprofRequest *request;
     const uint32_t *owners; /* by row: the row that it was folded into, or itself */
     const uint64_t *calls;  /* by row: counted calls from other functions */
+    const Tree *tree;       /* NULL unless the profile has stacks */
 } GprofWork;
 
 /* The rows that a list of selectors names; NULL if the list is empty. */

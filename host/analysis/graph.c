@@ -212,7 +212,7 @@ static void rank_cycles(Graph *graph)
     }
 }
 
-Graph *graph_new(const Flat *flat, GArray *arcs)
+Graph *graph_new_without_times(const Flat *flat, GArray *arcs)
 {
     merge_arcs(arcs);
     Graph *graph = g_new(Graph, 1);
@@ -223,6 +223,12 @@ Graph *graph_new(const Flat *flat, GArray *arcs)
                      .cycles = g_array_new(FALSE, FALSE, sizeof(GraphCycle)),
                      .members = g_new0(uint32_t, flat->rows->len)};
     link_nodes(graph);
+    return graph;
+}
+
+Graph *graph_new(const Flat *flat, GArray *arcs)
+{
+    Graph *graph = graph_new_without_times(flat, arcs);
     find_cycles(graph);
     count_cycle_calls(graph);
     propagate(graph, NULL);
@@ -237,6 +243,14 @@ static void clear_cycle_times(Graph *graph)
     }
 }
 
+void graph_sum_cycles(Graph *graph)
+{
+    clear_cycle_times(graph);
+    for (uint32_t id = 0; id < graph->flat->rows->len; id++) {
+        add_to_cycle(graph, id);
+    }
+}
+
 void graph_weigh(Graph *graph, const double *fractions)
 {
     for (uint32_t id = 0; id < graph->flat->rows->len; id++) {
@@ -245,12 +259,11 @@ void graph_weigh(Graph *graph, const double *fractions)
     }
     clear_cycle_times(graph);
     propagate(graph, fractions);
-    clear_cycle_times(graph);
     for (uint32_t id = 0; id < graph->flat->rows->len; id++) {
         flat_row(graph->flat, id)->self *= fractions[id];
         graph->nodes[id].children *= fractions[id];
-        add_to_cycle(graph, id);
     }
+    graph_sum_cycles(graph);
     for (guint i = 0; i < graph->arcs->len; i++) {
         GraphArc *arc = graph_arc(graph, i);
         arc->self *= fractions[arc->caller];

@@ -53,6 +53,15 @@ static bool matches_any(const Flat *flat, const FlatRow *row, char **patterns)
     return false;
 }
 
+bool *select_marks(const Flat *flat, char **patterns, bool otherwise)
+{
+    bool *marks = g_new(bool, flat->rows->len);
+    for (uint32_t id = 0; id < flat->rows->len; id++) {
+        marks[id] = patterns != NULL ? matches_any(flat, flat_row(flat, id), patterns) : otherwise;
+    }
+    return marks;
+}
+
 static bool in_scope(const Flat *flat, const Graph *graph, uint32_t id, SelectScope scope)
 {
     const FlatRow *row = flat_row(flat, id);

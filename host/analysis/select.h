@@ -30,4 +30,7 @@ Selection *select_rows(const Flat *flat, const Graph *graph, const SelectFilter 
  * C++ parameters, on its label, its mangled symbol and its file. */
 bool select_matches(const Flat *flat, const FlatRow *row, const char *pattern);
 
+/* By row, whether it matches one of the patterns; or `otherwise` for all, if those are NULL. */
+bool *select_marks(const Flat *flat, char **patterns, bool otherwise);
+
 #endif

@@ -10,6 +10,7 @@
 #define TAG_SIZE 4
 #define BUILD_TAG "BILD"
 #define PROFILE_TAG "PROF"
+#define STACKS_TAG "stck"
 #define END_TAG "END."
 
 static const uint8_t MAGIC[] = {0x89, 'F', 'W', 'P', 'R', 'O', 'F', '\n'};
@@ -31,6 +32,7 @@ static const struct {
 typedef struct {
     BytesReader program[G_N_ELEMENTS(PROGRAM_CHUNKS)];
     BytesReader profile;
+    BytesReader stacks;
 } Chunks;
 
 /* A chunk's checksum covers all that comes before it, so chunks cannot be lost or swapped. */
@@ -70,6 +72,10 @@ GBytes *capture_write(Program *program, const Profile *profile)
     }
     chunk_profile(&codec, (Profile *)profile);
     append_chunk(file, &checksum, PROFILE_TAG, &codec);
+    if (profile->stacks.state != STACKS_OFF) {
+        chunk_stacks(&codec, (Stacks *)&profile->stacks);
+        append_chunk(file, &checksum, STACKS_TAG, &codec);
+    }
     append_chunk(file, &checksum, END_TAG, &codec);
     return g_byte_array_free_to_bytes(file);
 }
@@ -102,6 +108,9 @@ static BytesReader *place_of(Chunks *chunks, const uint8_t *tag)
         if (memcmp(tag, PROGRAM_CHUNKS[i].tag, TAG_SIZE) == 0) {
             return &chunks->program[i];
         }
+    }
+    if (memcmp(tag, STACKS_TAG, TAG_SIZE) == 0) {
+        return &chunks->stacks;
     }
     return memcmp(tag, PROFILE_TAG, TAG_SIZE) == 0 ? &chunks->profile : NULL;
 }
@@ -174,7 +183,11 @@ Profile *capture_read_profile(GBytes *bytes, Program *program, GError **error)
     Codec counts = {.in = chunks.profile};
     chunk_build(&build, recorded);
     chunk_profile(&counts, profile);
-    if (build.in.overrun || counts.in.overrun) {
+    Codec stacks = {.in = chunks.stacks};
+    if (chunks.stacks.data != NULL) {
+        chunk_stacks(&stacks, &profile->stacks);
+    }
+    if (build.in.overrun || counts.in.overrun || stacks.in.overrun) {
         fail_damaged(error);
         return NULL;
     }

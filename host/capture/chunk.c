@@ -239,3 +239,27 @@ void chunk_profile(Codec *codec, Profile *profile)
     codec_array(codec, profile->arcs, code_arc);
     codec_array(codec, profile->blocks, code_block);
 }
+
+static void code_frame(Codec *codec, void *item)
+{
+    StacksFrame *frame = item;
+    uint64_t address = frame->address + 1;
+    codec_index(codec, &frame->parent);
+    codec_u64(codec, &address);
+    codec_u16(codec, &frame->context);
+    codec_u8(codec, &frame->end);
+    codec_real(codec, &frame->count);
+    codec_real(codec, &frame->variance);
+    frame->address = address - 1;
+}
+
+void chunk_stacks(Codec *codec, Stacks *stacks)
+{
+    uint8_t state = (uint8_t)stacks->state;
+    codec_u8(codec, &state);
+    codec_real(codec, &stacks->least_variance);
+    codec_real(codec, &stacks->stride);
+    codec_array(codec, stacks->frames, code_frame);
+    stacks->state = state;
+    codec->in.overrun |= state > STACKS_SAMPLED || !stacks_are_valid(stacks);
+}

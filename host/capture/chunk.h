@@ -13,5 +13,6 @@ void chunk_calls(Codec *codec, Program *program);
 void chunk_lines(Codec *codec, Program *program);
 void chunk_inlines(Codec *codec, Program *program);
 void chunk_profile(Codec *codec, Profile *profile);
+void chunk_stacks(Codec *codec, Stacks *stacks);
 
 #endif

@@ -1,6 +1,7 @@
 #include "capture/counts.h"
 
 #include "capture/arc_counts.h"
+#include "capture/stack_counts.h"
 
 #include <math.h>
 
@@ -172,6 +173,9 @@ Profile *counts_to_profile(const Program *program, const RuntimeLayout *layout,
     add_time(profile, layout, image);
     if (image->arcs != NULL) {
         arc_counts_add(profile, program, layout, image->arcs);
+    }
+    if (image->tree != NULL) {
+        stack_counts_add(profile, program, image->tree, layout->tree.size, image->after.timer_hz);
     }
     return profile;
 }

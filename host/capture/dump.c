@@ -67,12 +67,14 @@ static RuntimeImage *read_image(GBytes *bytes, const RuntimeLayout *layout, GErr
         return NULL;
     }
     size_t arc_size = image->after.arcs != 0 ? layout->arcs.size : 0;
-    if (g_bytes_get_size(bytes) != sizeof image->after + layout->samples.size + arc_size + 4) {
+    if (g_bytes_get_size(bytes) !=
+        sizeof image->after + layout->samples.size + arc_size + layout->tree.size + 4) {
         runtime_fail_other_build(error);
         return NULL;
     }
     image->samples = take_words(&reader, g_malloc(layout->samples.size), layout->samples.size);
     image->arcs = take_words(&reader, g_malloc(arc_size), arc_size);
+    image->tree = take_words(&reader, g_malloc(layout->tree.size), layout->tree.size);
     return g_steal_pointer(&image);
 }
 

@@ -16,6 +16,10 @@ bool command_flat(int argc, char **argv, GError **error);
 
 bool command_graph(int argc, char **argv, GError **error);
 
+bool command_tree(int argc, char **argv, GError **error);
+
+bool command_export(int argc, char **argv, GError **error);
+
 bool command_annotate(int argc, char **argv, GError **error);
 
 bool command_patch(int argc, char **argv, GError **error);

@@ -6,14 +6,14 @@
 #include "cli/report.h"
 #include "model/error.h"
 #include "output/graph_text.h"
-#include "output/json.h"
 #include "output/summary.h"
 
 #define FITTING_ENTRIES 10
 
 static const char NO_CALLS[] =
-    "No calls were counted, so there is no call graph. Compile and link the firmware with -pg to "
-    "get one, or add --static to see the calls in the machine code.";
+    "No calls were counted or sampled, so there is no call graph. Give the firmware "
+    "FWPROF_UNWIND_FLASH() and run `fwprof patch` on it, or compile and link it with -pg; or add "
+    "--static to see the calls in the machine code.";
 
 static bool print_graph(const Inputs *inputs, const ReportOptions *options, bool static_calls,
                         GError **error)
@@ -26,11 +26,11 @@ static bool print_graph(const Inputs *inputs, const ReportOptions *options, bool
     g_autoptr(Graph) graph = report_graph(flat, static_calls);
     g_autoptr(Selection) selection = report_select(
         flat, graph, options, (SelectFilter){.top = FITTING_ENTRIES, .by_total = true});
-    bool has_calls = static_calls || graph->arcs->len > 0;
+    bool has_calls = static_calls || graph_is_measured(graph) || graph->arcs->len > 0;
     TextStyle style = print_style();
     g_autoptr(GString) out = g_string_new(NULL);
     if (options->json) {
-        json_report(out, flat, graph, selection, NULL);
+        report_json(out, flat, graph, selection);
         if (!has_calls) {
             print_note("%s", NO_CALLS);
         }

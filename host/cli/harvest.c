@@ -22,23 +22,11 @@ void harvest_clear(Harvest *harvest)
     g_clear_pointer(&harvest->program, program_free);
 }
 
-static bool same_file(const char *first, const char *second)
-{
-    GStatBuf one;
-    GStatBuf other;
-    if (g_stat(first, &one) == 0 && g_stat(second, &other) == 0) {
-        return one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-    }
-    g_autofree char *first_path = g_canonicalize_filename(first, NULL);
-    g_autofree char *second_path = g_canonicalize_filename(second, NULL);
-    return g_str_equal(first_path, second_path);
-}
-
 /* Before the work, which may take minutes and not be repeatable. */
 static bool check_output(const char *path, const char *elf, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    if (same_file(path, elf)) {
+    if (file_is_same(path, elf)) {
         return options_fail(error, "%s is the ELF, and cannot be an output too", path);
     }
     bool is_device =
@@ -76,7 +64,7 @@ bool harvest_parse(GOptionContext *context, Harvest *harvest, int argc, char **a
     if (harvest->gmon_path == NULL) {
         harvest->gmon_path = g_strdup(DEFAULT_GMON);
     }
-    if (same_file(harvest->capture_path, harvest->gmon_path)) {
+    if (file_is_same(harvest->capture_path, harvest->gmon_path)) {
         return options_fail(error, "the capture and gmon.out need a file each");
     }
     return check_output(harvest->capture_path, harvest->report.elf, error) &&
@@ -86,7 +74,11 @@ bool harvest_parse(GOptionContext *context, Harvest *harvest, int argc, char **a
 bool harvest_load(Harvest *harvest, GError **error)
 {
     harvest->program = symbols_load(harvest->report.elf, PROGRAM_EVERYTHING, error);
-    return harvest->program != NULL && runtime_locate(harvest->program, &harvest->layout, error);
+    if (harvest->program == NULL) {
+        return false;
+    }
+    inputs_prepare_for_stacks(harvest->program);
+    return runtime_locate(harvest->program, &harvest->layout, error);
 }
 
 /* A copy rather than a renaming, so that the file is never missing. */

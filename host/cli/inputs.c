@@ -1,12 +1,14 @@
 #include "cli/inputs.h"
 
 #include "capture/capture.h"
+#include "capture/dump.h"
 #include "capture/input.h"
 #include "model/error.h"
 #include "model/file.h"
 #include "model/sum.h"
 #include "symbols/source.h"
 #include "symbols/symbols.h"
+#include "unwind/unwind.h"
 
 static void release(gpointer bytes)
 {
@@ -40,6 +42,14 @@ static GPtrArray *survey_files(char **paths, guint *capture, GError **error)
     return g_steal_pointer(&files);
 }
 
+void inputs_prepare_for_stacks(Program *program)
+{
+    if (program->walked->len == 0) {
+        g_array_unref(program->walked);
+        program->walked = unwind_functions(program);
+    }
+}
+
 static Profile *sum_files(char **paths, GPtrArray *files, Program *program, Program *elf,
                           GError **error)
 {
@@ -48,6 +58,9 @@ static Profile *sum_files(char **paths, GPtrArray *files, Program *program, Prog
         g_autoptr(GBytes) bytes = g_steal_pointer(&g_ptr_array_index(files, i));
         if (bytes == NULL && (bytes = open_file(paths[i], error)) == NULL) {
             return NULL;
+        }
+        if (elf != NULL && dump_recognise(bytes)) {
+            inputs_prepare_for_stacks(elf);
         }
         Profile *profile = input_read(bytes, program, elf, error);
         if (profile == NULL || !sum_add(sum, profile, error)) {

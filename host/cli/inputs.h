@@ -21,6 +21,9 @@ Inputs *inputs_load(const char *elf, char **paths, ProgramDetails details, GErro
 void inputs_free(Inputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 
+/* Lets the stacks that a target counts be named. `program` is from symbols_load(). */
+void inputs_prepare_for_stacks(Program *program);
+
 /* The bytes of a capture that stands alone. `program` is from symbols_load(), and gains every
  * detail, so that any report can follow. */
 GBytes *inputs_make_capture(Program *program, const Profile *profile, GError **error);

@@ -3,11 +3,14 @@
 #include "analysis/calls.h"
 #include "analysis/flat.h"
 #include "analysis/graph.h"
+#include "analysis/measure.h"
+#include "analysis/trees.h"
 #include "cli/options.h"
 #include "cli/print.h"
 #include "model/error.h"
 #include "output/flat_text.h"
 #include "output/json.h"
+#include "output/summary.h"
 
 #define FITTING_ROWS 25
 
@@ -44,11 +47,20 @@ bool report_parse(GOptionContext *context, ReportOptions *options, int *argc, ch
            options_fail(error, "--top takes a number of rows, or 0 for all");
 }
 
+bool report_is_fitted(const ReportOptions *options)
+{
+    return options->top < 0 && !options->json && !options->all && print_style().columns > 0;
+}
+
+void report_note_no_match(void)
+{
+    print_note("nothing that ran matches --focus; a pattern is a whole name, so try '*part*'");
+}
+
 Selection *report_select(const Flat *flat, const Graph *graph, const ReportOptions *options,
                          SelectFilter filter)
 {
-    filter.top_is_default =
-        options->top < 0 && !options->json && !options->all && print_style().columns > 0;
+    filter.top_is_default = report_is_fitted(options);
     filter.focus = options->focus;
     filter.ignore = options->ignore;
     filter.top = filter.top_is_default ? filter.top : (guint)MAX(options->top, 0);
@@ -60,7 +72,7 @@ Selection *report_select(const Flat *flat, const Graph *graph, const ReportOptio
     Selection *selection = select_rows(flat, graph, &filter);
 
     if (options->focus != NULL && selection->ids->len == 0) {
-        print_note("nothing that ran matches --focus; a pattern is a whole name, so try '*part*'");
+        report_note_no_match();
     }
     return selection;
 }
@@ -71,7 +83,32 @@ Graph *report_graph(const Flat *flat, bool static_calls)
     if (static_calls) {
         calls_add_static(flat->program, arcs);
     }
-    return graph_new(flat, arcs);
+    if (!profile_has_stacks(flat->profile)) {
+        return graph_new(flat, arcs);
+    }
+    g_autoptr(Tree) tree = trees_top_down(flat);
+    measure_add_arcs(tree, arcs);
+    Graph *graph = graph_new_without_times(flat, arcs);
+    measure_graph(graph, tree, (MeasureEdits){0});
+    return graph;
+}
+
+bool report_require_stacks(const Profile *profile, GError **error)
+{
+    const char *problem = summary_stacks_problem(profile);
+    return profile_has_stacks(profile) ||
+           model_fail(error, "%s",
+                      problem != NULL ? problem
+                                      : "the profile has no call stacks; add FWPROF_UNWIND_FLASH() "
+                                        "to the firmware, and run `fwprof patch` on its ELF file");
+}
+
+void report_json(GString *out, const Flat *flat, const Graph *graph, const Selection *selection)
+{
+    json_report(out, flat, graph, selection, NULL);
+    if (summary_stacks_problem(flat->profile) != NULL) {
+        print_note("%s", summary_stacks_problem(flat->profile));
+    }
 }
 
 static bool is_by_plain_function(const ReportOptions *options)
@@ -102,7 +139,7 @@ bool report_flat(const Program *program, const Profile *profile, const ReportOpt
         report_select(flat, graph, options, (SelectFilter){.top = FITTING_ROWS});
     g_autoptr(GString) out = g_string_new(NULL);
     if (options->json) {
-        json_report(out, flat, graph, selection, NULL);
+        report_json(out, flat, graph, selection);
     } else {
         TextStyle style = print_style();
         flat_text(out, &style, flat, selection);

@@ -37,7 +37,18 @@ bool report_flat(const Program *program, const Profile *profile, const ReportOpt
 Selection *report_select(const Flat *flat, const Graph *graph, const ReportOptions *options,
                          SelectFilter filter);
 
-/* The graph of the counted calls, and of those in the machine code if asked. */
+/* Whether the report is text on a terminal, whose length the user has not set. */
+bool report_is_fitted(const ReportOptions *options);
+
+void report_note_no_match(void);
+
+/* Fails, with the reason, unless the profile has stacks. */
+bool report_require_stacks(const Profile *profile, GError **error);
+
+/* Appends the JSON report. What a text's heading would warn of goes to standard error. */
+void report_json(GString *out, const Flat *flat, const Graph *graph, const Selection *selection);
+
+/* The graph of the counted and the sampled calls, and of those in the machine code if asked. */
 Graph *report_graph(const Flat *flat, bool static_calls);
 
 #endif

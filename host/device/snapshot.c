@@ -1,5 +1,6 @@
 #include "device/snapshot.h"
 
+#include "device/stack_tree.h"
 #include "model/error.h"
 
 enum {
@@ -26,9 +27,13 @@ static bool read_all(Link *link, const RuntimeLayout *layout, RuntimeImage *imag
         !read_state(link, layout, &image->after, error)) {
         return false;
     }
+    if (layout->tree.size > 0 &&
+        (image->tree = stack_tree_read(link, &layout->tree, error)) == NULL) {
+        return false;
+    }
     if (image->after.arcs == 0 || layout->arcs_address == 0) {
         *last = image->after;
-        return true;
+        return image->tree == NULL || read_state(link, layout, last, error);
     }
     image->arcs = g_malloc(layout->arcs.size);
     return link_read(link, layout->arcs.slots, image->arcs, layout->arcs.size, error) &&

@@ -58,3 +58,15 @@ bool file_save(const char *path, GBytes *bytes, GError **error)
     return saved || model_fail(error, "cannot write %s: %s; check the folder and its free space",
                                path, cause->message);
 }
+
+bool file_is_same(const char *first, const char *second)
+{
+    GStatBuf one;
+    GStatBuf other;
+    if (g_stat(first, &one) == 0 && g_stat(second, &other) == 0) {
+        return one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+    }
+    g_autofree char *first_path = g_canonicalize_filename(first, NULL);
+    g_autofree char *second_path = g_canonicalize_filename(second, NULL);
+    return g_str_equal(first_path, second_path);
+}

@@ -16,6 +16,7 @@ Profile *profile_new(void)
     profile->histograms = g_array_new(FALSE, FALSE, sizeof(ProfileHistogram));
     g_array_set_clear_func(profile->histograms, clear_histogram);
     profile->blocks = g_array_new(FALSE, FALSE, sizeof(ProfileBlock));
+    profile->stacks.frames = g_array_new(FALSE, FALSE, sizeof(StacksFrame));
     profile->blockers = g_ptr_array_new_with_free_func(g_free);
     profile->incomplete = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     return profile;
@@ -27,6 +28,7 @@ void profile_free(Profile *profile)
     g_array_unref(profile->arcs);
     g_array_unref(profile->histograms);
     g_array_unref(profile->blocks);
+    g_array_unref(profile->stacks.frames);
     g_ptr_array_unref(profile->blockers);
     g_array_unref(profile->incomplete);
     g_free(profile);

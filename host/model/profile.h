@@ -3,6 +3,7 @@
 #define MODEL_PROFILE_H
 
 #include "model/program.h"
+#include "model/stacks.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -60,6 +61,7 @@ typedef struct {
     GArray *arcs;       /* ProfileArc; a pair may repeat */
     GArray *histograms; /* ProfileHistogram: more samples; add one with profile_histogram() */
     GArray *blocks;     /* ProfileBlock; an address may repeat */
+    Stacks stacks;      /* of the same samples, but for the blocked ones */
 
     /* A file that states its rate sets this and leaves `seconds` 0. Read both through
      * profile_period(). */
@@ -120,6 +122,11 @@ uint64_t profile_sample_count(const Profile *profile);
 
 /* The seconds (or other dimension) that a sample stands for; 0 if that is unknown. */
 double profile_period(const Profile *profile);
+
+static inline bool profile_has_stacks(const Profile *profile)
+{
+    return profile->stacks.state == STACKS_SAMPLED;
+}
 
 /* Whether an arc's `from` is an EXC_RETURN value, so that the core made the call. */
 static inline bool profile_is_exception_return(uint64_t from)

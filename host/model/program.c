@@ -25,6 +25,7 @@ Program *program_new(GBytes *storage)
     program->sources = g_array_new(FALSE, FALSE, sizeof(ProgramSource));
     program->inlines = g_array_new(FALSE, FALSE, sizeof(ProgramInline));
     program->inline_spans = g_array_new(FALSE, FALSE, sizeof(ProgramSpan));
+    program->walked = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     program->guides = g_new0(struct ProgramGuides, 1);
     program->strings = g_string_chunk_new(4096);
     program->storage = storage != NULL ? g_bytes_ref(storage) : NULL;
@@ -43,6 +44,7 @@ void program_free(Program *program)
     g_array_unref(program->sources);
     g_array_unref(program->inlines);
     g_array_unref(program->inline_spans);
+    g_array_unref(program->walked);
     sort_guide_clear(&program->guides->spans);
     sort_guide_clear(&program->guides->calls);
     sort_guide_clear(&program->guides->lines);

@@ -110,6 +110,7 @@ typedef struct {
     GArray *sources;      /* ProgramSource */
     GArray *inlines;      /* ProgramInline */
     GArray *inline_spans; /* ProgramSpan into `inlines`: the innermost one; disjoint */
+    GArray *walked;       /* what unwind_functions() gives; empty until a command needs it */
 
     struct ProgramGuides *guides; /* speed up searches by address, and are built as those need */
     GStringChunk *strings;        /* with `storage`, owns every string and region above */

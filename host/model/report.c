@@ -27,6 +27,7 @@ Flat *flat_new(const Program *program, const Profile *profile, FlatGrain grain)
         .period = profile_period(profile),
         .interrupt = PROGRAM_NONE,
         .unknown_caller = PROGRAM_NONE,
+        .cut = PROGRAM_NONE,
         .strings = g_string_chunk_new(1024),
     };
     return flat;
@@ -46,14 +47,43 @@ ProgramLine flat_place(const Flat *flat, uint32_t id)
                                          : (ProgramLine){row->start, PROGRAM_NONE, 0};
 }
 
+static double sampling_variance(const Flat *flat, double samples)
+{
+    double binomial = flat->samples > 0 ? samples * MAX(0, 1 - samples / (double)flat->samples) : 0;
+    return binomial * (1 + flat->profile->extra_variance);
+}
+
+static double table_variance(const Flat *flat, const FlatRow *row)
+{
+    return row->table_variance + (row->kind != FLAT_BLOCKED ? flat->profile->least_variance : 0);
+}
+
 double flat_error(const Flat *flat, const FlatRow *row)
 {
     if (flat->samples == 0) {
         return 0;
     }
-    double binomial = row->self * MAX(0, 1 - row->self / (double)flat->samples);
-    return Z_95 * sqrt(binomial * (1 + flat->profile->extra_variance) + row->table_variance +
-                       (row->kind != FLAT_BLOCKED ? flat->profile->least_variance : 0));
+    return Z_95 * sqrt(sampling_variance(flat, row->self) + table_variance(flat, row));
+}
+
+/* What it adds that a tree takes only some of the samples. */
+static double stride_variance(const Flat *flat, double samples)
+{
+    return sampling_variance(flat, samples) * MAX(0, flat->profile->stacks.stride - 1);
+}
+
+double flat_error_of_stacks(const Flat *flat, double samples, double variance)
+{
+    return Z_95 *
+           sqrt(sampling_variance(flat, samples) + stride_variance(flat, samples) + variance);
+}
+
+double graph_error(const Graph *graph, uint32_t id)
+{
+    const Flat *flat = graph->flat;
+    return Z_95 * sqrt(sampling_variance(flat, graph_total(graph, id)) +
+                       table_variance(flat, flat_row(flat, id)) +
+                       stride_variance(flat, graph->nodes[id].children) + graph->variances[id]);
 }
 
 void graph_free(Graph *graph)
@@ -63,6 +93,7 @@ void graph_free(Graph *graph)
     g_free(graph->callers);
     g_array_unref(graph->cycles);
     g_free(graph->members);
+    g_free(graph->variances);
     g_free(graph);
 }
 

@@ -23,6 +23,7 @@ typedef enum {
     FLAT_OTHER_STATE,    /* the other TrustZone security state */
     FLAT_INTERRUPT,      /* has no samples: the caller of handlers */
     FLAT_UNKNOWN_CALLER, /* has no samples: the caller where none is known */
+    FLAT_CUT,            /* has no samples: the caller of stacks that lack their outer frames */
 } FlatKind;
 
 typedef struct {
@@ -51,9 +52,10 @@ typedef struct {
     double period;        /* the seconds, or other dimension, of one sample; 0 if unknown */
     double profiler;      /* the samples in FLAT_PROFILER rows */
     uint64_t stray_calls; /* calls to addresses that no function covers */
-    /* From flat_by_function(): the rows of the two callers that are not code. */
+    /* From flat_by_function(): the rows of the callers that are not code. */
     uint32_t interrupt;
     uint32_t unknown_caller;
+    uint32_t cut; /* PROGRAM_NONE unless the profile has stacks */
     GStringChunk *strings;
 } Flat;
 
@@ -72,12 +74,16 @@ ProgramLine flat_place(const Flat *flat, uint32_t id);
 /* Half the width of the 95% interval around the row's `self`. */
 double flat_error(const Flat *flat, const FlatRow *row);
 
+/* The same around `samples` that stacks measured, to which a full tree added `variance`. */
+double flat_error_of_stacks(const Flat *flat, double samples, double variance);
+
 /* How sure an arc is, surest first. */
 typedef enum {
     GRAPH_COUNTED,
     /* The callee has no hook, but made a tail call to a function that has: `calls` counts those. */
     GRAPH_INFERRED,
-    GRAPH_STATIC, /* in the machine code, and never counted: `calls` is 0 */
+    GRAPH_SAMPLED, /* on a stack, and never counted: `calls` is 0 */
+    GRAPH_STATIC,  /* in the machine code, and never counted: `calls` is 0 */
 } GraphEvidence;
 
 typedef struct {
@@ -119,6 +125,9 @@ typedef struct {
     uint32_t *callers; /* indices into `arcs`, by callee */
     GArray *cycles;    /* GraphCycle, most time first */
     uint32_t *members; /* every row's id: callees before callers, and a cycle's members together */
+    /* By row: what a full tree of stacks adds to the variance of `children`. NULL unless stacks
+     * measured the times. */
+    double *variances;
 } Graph;
 
 void graph_free(Graph *graph);
@@ -139,6 +148,14 @@ static inline double graph_total(const Graph *graph, uint32_t id)
 {
     return flat_row(graph->flat, id)->self + graph->nodes[id].children;
 }
+
+static inline bool graph_is_measured(const Graph *graph)
+{
+    return graph->variances != NULL;
+}
+
+/* Half the width of the 95% interval around a row's measured total. */
+double graph_error(const Graph *graph, uint32_t id);
 
 /* Whether an arc is recursion, direct or within a cycle, and so carries no time. */
 static inline bool graph_is_recursive(const Graph *graph, const GraphArc *arc)

@@ -36,6 +36,14 @@ static bool sizes_agree(const RuntimeLayout *layout)
            (layout->arcs_address == 0 || layout->arcs.size == arc_bytes);
 }
 
+static bool locate_tree(const Program *program, struct fwprof_tree_place *tree)
+{
+    return program_symbol(program, "fwprof_on_sample") == NULL ||
+           (read_words(program, address_of(program, "fwprof_stack_tree"), tree, sizeof *tree) &&
+            tree->size >= FWPROF_SMALLEST_TREE && tree->size <= FWPROF_LARGEST_TREE &&
+            tree->size % 4 == 0);
+}
+
 bool runtime_locate(const Program *program, RuntimeLayout *layout, GError **error)
 {
     *layout = (RuntimeLayout){.state_address = address_of(program, "fwprof_state"),
@@ -54,7 +62,7 @@ bool runtime_locate(const Program *program, RuntimeLayout *layout, GError **erro
     }
     if (layout->clock.layout_version != FWPROF_LAYOUT_VERSION ||
         !read_words(program, layout->samples_address, &layout->samples, sizeof layout->samples) ||
-        !sizes_agree(layout)) {
+        !sizes_agree(layout) || !locate_tree(program, &layout->tree)) {
         return model_fail(error,
                           "%s has a libfwprof that this fwprof cannot read; use the library and "
                           "the tool of one release",
@@ -67,6 +75,7 @@ void runtime_image_free(RuntimeImage *image)
 {
     g_free(image->samples);
     g_free(image->arcs);
+    g_free(image->tree);
     g_free(image);
 }
 

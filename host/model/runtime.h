@@ -5,6 +5,7 @@
 #include "model/program.h"
 
 #include <fwprof_layout.h>
+#include <fwprof_tree.h>
 
 #define RUNTIME_SYSTICK 0xE000E010U
 
@@ -16,6 +17,7 @@ typedef struct {
     struct fwprof_clock clock;
     struct fwprof_sample_table samples;
     struct fwprof_arc_table arcs;
+    struct fwprof_tree_place tree; /* its size is 0 if the build samples no stacks */
 } RuntimeLayout;
 
 /* Refuses firmware without libfwprof, or with a version that this one cannot read. */
@@ -27,6 +29,7 @@ typedef struct {
     struct fwprof_state after;
     uint32_t *samples;
     uint32_t *arcs; /* NULL unless the call hook has run */
+    uint32_t *tree; /* NULL unless the build samples stacks */
 } RuntimeImage;
 
 void runtime_image_free(RuntimeImage *image);

@@ -18,6 +18,7 @@ typedef struct {
     Tally arcs;
     Tally blocks;
     Tally histograms;
+    Tally frames;
 } Group;
 
 struct Sum {
@@ -41,6 +42,7 @@ static void group_free(gpointer data)
     tally_clear(&group->arcs);
     tally_clear(&group->blocks);
     tally_clear(&group->histograms);
+    tally_clear(&group->frames);
     g_free(group);
 }
 
@@ -141,6 +143,7 @@ static void group_add(Group *group, Profile *part)
     tally_merge(&group->blocks, total->blocks, part->blocks, block_key, add_block);
     tally_merge(&group->histograms, total->histograms, part->histograms, histogram_key,
                 add_histogram);
+    stacks_add(&total->stacks, &group->frames, &part->stacks);
     profile_free(part);
 }
 
@@ -227,6 +230,7 @@ static void scale_profile(Scaler *scaler, Profile *profile)
         }
     }
     scale(scaler, &profile->blocked);
+    stacks_scale(&profile->stacks, scaler->weight);
     profile->least_variance *= scaler->weight * scaler->weight;
 }
 

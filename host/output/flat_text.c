@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define ERROR_WIDTH 6
 #define ROOM_FOR_NAMES 26 /* on a terminal, before the columns that can be done without */
 #define WIDEST_BAR 20
 #define NARROWEST_BAR 6
@@ -52,8 +51,8 @@ static unsigned place_width(const Table *table, const Selection *selection)
 
 static void fit_terminal(Table *table)
 {
-    unsigned used = SUMMARY_SHARE_WIDTH + ERROR_WIDTH + SUMMARY_TIME_WIDTH + table->calls_width +
-                    table->place_width + 2 + ROOM_FOR_NAMES;
+    unsigned used = SUMMARY_SHARE_WIDTH + SUMMARY_ERROR_WIDTH + SUMMARY_TIME_WIDTH +
+                    table->calls_width + table->place_width + 2 + ROOM_FOR_NAMES;
     int spare = (int)table->style->columns - (int)used;
     table->time = spare > -ROOM_FOR_NAMES / 2;
     bool bar = spare >= NARROWEST_BAR + 1;
@@ -95,7 +94,7 @@ static void append_titles(const Table *table)
     FlatGrain grain = table->flat->grain;
     text_colour(table->out, table->style, TEXT_STRONG);
     append_title(table, "self", SUMMARY_SHARE_WIDTH);
-    append_title(table, "+/-", ERROR_WIDTH);
+    append_title(table, "+/-", SUMMARY_ERROR_WIDTH);
     append_title(table, "", table->bar_width > 0 ? table->bar_width + 1 : 0);
     append_title(table, summary_time_title(table->flat), table->time ? SUMMARY_TIME_WIDTH : 0);
     append_title(table, "samples", table->samples_width);
@@ -108,23 +107,12 @@ static void append_titles(const Table *table)
     g_string_append_c(table->out, '\n');
 }
 
-static void append_error(const Table *table, const FlatRow *row)
-{
-    double error = summary_error(table->flat, row);
-    text_colour(table->out, table->style, TEXT_FAINT);
-    if (error > 0) {
-        text_fixed(table->out, error, 1, ERROR_WIDTH);
-    } else {
-        text_spaces(table->out, ERROR_WIDTH);
-    }
-    text_colour(table->out, table->style, TEXT_PLAIN);
-}
-
 static void append_numbers(const Table *table, const FlatRow *row, bool is_remainder)
 {
     GString *out = table->out;
     summary_share(out, row->self, (double)table->flat->samples);
-    append_error(table, is_remainder ? &(FlatRow){0} : row);
+    summary_error_column(out, table->style, table->flat,
+                         is_remainder ? 0 : flat_error(table->flat, row));
     if (table->bar_width > 0) {
         bool drawn = !is_remainder && table->bar_scale > 0;
         text_spaces(out, 1);

@@ -21,8 +21,12 @@ static const char LEGEND[] =
     "   called    calls from other functions, then + calls from itself.\n"
     "\n"
     " On a caller's or a callee's line, self and children are the part of the callee's time\n"
-    " that is charged to the caller. N/M says that N of its M calls came that way. Time is\n"
-    " shared out by calls, so it is an estimate wherever calls differ in cost.\n"
+    " that is charged to the caller. N/M says that N of its M calls came that way. Time is\n";
+static const char ESTIMATED[] =
+    " shared out by calls, so it is an estimate wherever calls differ in cost.\n";
+static const char MEASURED[] =
+    " measured, from sampled call stacks. N is 0 where calls were not counted.\n";
+static const char LEGEND_END[] =
     "\n"
     " Functions that call each other form a cycle, which has an entry that lists them. Time\n"
     " passes from the cycle as a whole to its callers; calls inside it show a count alone.\n"
@@ -358,7 +362,10 @@ void gprof_text_graph(GprofPage *page)
         g_string_append(page->out, bsd ? "\n-----------------------------------------------\n\n"
                                        : "-----------------------------------------------\n");
     }
-    g_string_append(page->out, page->style->brief ? "" : LEGEND);
+    if (!page->style->brief) {
+        g_string_append_printf(page->out, "%s%s%s", LEGEND,
+                               graph_is_measured(report->graph) ? MEASURED : ESTIMATED, LEGEND_END);
+    }
     g_free(name_starts);
     g_free(first_sites);
 }

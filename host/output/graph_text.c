@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     double time;
     double self;
+    double error; /* of `time`; 0 if there is none to show */
     uint64_t calls;
     uint32_t id;
     bool has_time;
@@ -40,9 +41,13 @@ static void append_share(const Page *page, bool shown, double samples)
 static void append_numbers(const Page *page, const Line *line, const char *marker)
 {
     append_share(page, line->has_time, line->time);
+    if (graph_is_measured(page->graph)) {
+        /* With no colour of its own, which would end that of the line. */
+        summary_error_column(page->out, &(TextStyle){0}, page->flat, line->error);
+    }
     append_share(page, line->has_self, line->self);
     summary_time(page->out, page->flat, line->has_time ? line->time : 0);
-    if (line->has_calls) {
+    if (line->has_calls && page->calls_width > 0) {
         summary_calls(page->out, line->calls, line->lower_bound, page->calls_width);
     } else {
         text_spaces(page->out, page->calls_width);
@@ -68,6 +73,7 @@ static Line function_line(const Page *page, uint32_t id)
     const FlatRow *row = flat_row(page->flat, id);
     return (Line){.time = graph_total(page->graph, id),
                   .self = row->self,
+                  .error = graph_is_measured(page->graph) ? graph_error(page->graph, id) : 0,
                   .calls = row->calls,
                   .id = id,
                   .has_time = true,
@@ -83,7 +89,7 @@ static void gather_arc(const Page *page, const GraphArc *arc, uint32_t neighbour
     Line line = {.time = arc->self + arc->children,
                  .calls = arc->calls,
                  .id = neighbour,
-                 .has_calls = arc->evidence != GRAPH_STATIC,
+                 .has_calls = arc->evidence < GRAPH_SAMPLED,
                  .lower_bound = callee->incomplete || arc->evidence == GRAPH_INFERRED};
     if (arc->evidence == GRAPH_STATIC) {
         line.note = " (in the code)";
@@ -92,8 +98,8 @@ static void gather_arc(const Page *page, const GraphArc *arc, uint32_t neighbour
     } else if (flat_row(page->flat, neighbour)->kind == FLAT_PROFILER) {
         line.note = " (profiler)";
     }
-    line.has_time =
-        line.has_calls && callee->kind != FLAT_PROFILER && !graph_is_recursive(page->graph, arc);
+    line.has_time = arc->evidence != GRAPH_STATIC && callee->kind != FLAT_PROFILER &&
+                    !graph_is_recursive(page->graph, arc);
     g_array_append_val(page->lines, line);
 }
 
@@ -233,16 +239,20 @@ static void append_entries(const Page *page)
 
 static void append_titles(const Page *page)
 {
-    if (page->flat->profile->counts_calls) {
+    bool measured = graph_is_measured(page->graph);
+    if (measured) {
+        summary_stacks(page->out, page->style, page->flat);
+    } else if (page->flat->profile->counts_calls) {
         text_paragraph(page->out, page->style, TEXT_FAINT,
                        "Totals are estimates: a function's time is shared among its callers by "
                        "their calls.");
     }
     text_colour(page->out, page->style, TEXT_STRONG);
     text_right(page->out, "total", SUMMARY_SHARE_WIDTH);
+    text_right(page->out, measured ? "+/-" : "", measured ? SUMMARY_ERROR_WIDTH : 0);
     text_right(page->out, "self", SUMMARY_SHARE_WIDTH);
     text_right(page->out, summary_time_title(page->flat), SUMMARY_TIME_WIDTH);
-    text_right(page->out, "calls", page->calls_width);
+    text_right(page->out, page->calls_width > 0 ? "calls" : "", page->calls_width);
     text_fitted(page->out, page->style, "  function, <- caller, -> callee", 0);
     end_entry_line(page);
 }
@@ -251,12 +261,13 @@ void graph_text(GString *out, const TextStyle *style, const Graph *graph,
                 const Selection *selection)
 {
     g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(Line));
+    bool uncounted = graph_is_measured(graph) && !graph->flat->profile->counts_calls;
     Page page = {.out = out,
                  .style = style,
                  .graph = graph,
                  .flat = graph->flat,
                  .selection = selection,
-                 .calls_width = summary_calls_width(graph->flat),
+                 .calls_width = uncounted ? 0 : summary_calls_width(graph->flat),
                  .lines = lines};
     summary_heading(out, style, graph->flat);
     append_titles(&page);

@@ -16,10 +16,22 @@ typedef struct {
 } Writer;
 
 static const char *const KINDS[] = {
-    [FLAT_FUNCTION] = "function",   [FLAT_INLINED] = "inlined",
-    [FLAT_PROFILER] = "profiler",   [FLAT_UNKNOWN] = "unknown",
-    [FLAT_BLOCKED] = "blocked",     [FLAT_OTHER_STATE] = "other_security_state",
-    [FLAT_INTERRUPT] = "interrupt", [FLAT_UNKNOWN_CALLER] = "unknown_caller",
+    [FLAT_FUNCTION] = "function",
+    [FLAT_INLINED] = "inlined",
+    [FLAT_PROFILER] = "profiler",
+    [FLAT_UNKNOWN] = "unknown",
+    [FLAT_BLOCKED] = "blocked",
+    [FLAT_OTHER_STATE] = "other_security_state",
+    [FLAT_INTERRUPT] = "interrupt",
+    [FLAT_UNKNOWN_CALLER] = "unknown_caller",
+    [FLAT_CUT] = "cut",
+};
+
+static const char *const STACKS[] = {
+    [STACKS_UNPATCHED] = "unpatched",
+    [STACKS_STALE] = "stale",
+    [STACKS_DAMAGED] = "damaged",
+    [STACKS_SAMPLED] = "sampled",
 };
 
 static json_t *text(const char *bytes)
@@ -45,6 +57,11 @@ static json_t *amount(double value)
 {
     bool whole = value == floor(value) && value < 0x1p63;
     return whole ? count((uint64_t)value) : isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *error_bar(double error)
+{
+    return amount(round(error * 100) / 100);
 }
 
 static void set(json_t *object, const char *key, json_t *value)
@@ -81,7 +98,7 @@ static void end_array(GString *out)
     g_string_append_c(out, ']');
 }
 
-static json_t *heading(const Flat *flat)
+static json_t *heading(const Flat *flat, const Graph *graph)
 {
     const Profile *profile = flat->profile;
     bool timed = profile->dimension[0] == '\0';
@@ -99,6 +116,11 @@ static json_t *heading(const Flat *flat)
     set(object, "arc_bytes_needed",
         count_if(profile->arc_bytes_needed > 0, profile->arc_bytes_needed));
     set(object, "stray_calls", count(flat->stray_calls));
+    set(object, "stacks", text(STACKS[profile->stacks.state]));
+    set(object, "totals",
+        text(graph == NULL              ? NULL
+             : graph_is_measured(graph) ? "measured"
+                                        : "estimated"));
     set(object, "program", text(flat->program->path));
     set(object, "by", text(flat_grain_name(flat->grain)));
     return object;
@@ -147,8 +169,11 @@ static json_t *row_object(const Writer *writer, uint32_t id)
     json_t *object = identify(writer->flat, id);
     set_place(object, writer->flat, row);
     set(object, "self", amount(row->self));
-    set(object, "error", amount(round(flat_error(writer->flat, row) * 100) / 100));
+    set(object, "error", error_bar(flat_error(writer->flat, row)));
     set(object, "total", amount(writer->graph ? graph_total(writer->graph, id) : row->self));
+    if (writer->graph != NULL && graph_is_measured(writer->graph)) {
+        set(object, "total_error", error_bar(graph_error(writer->graph, id)));
+    }
     set(object, "calls", count_if(row->counted, row->calls));
     if (row->incomplete) {
         set(object, "incomplete", json_true());
@@ -195,7 +220,7 @@ static json_t *others_object(const Writer *writer)
     double error = flat_error(writer->flat, &(FlatRow){.self = self});
     return json_pack("{so ss ss sn so so so sn so}", "id", count(writer->flat->rows->len), "kind",
                      "others", "name", "<others>", "file", "self", amount(self), "error",
-                     amount(round(error * 100) / 100), "total", amount(self), "calls", "rows",
+                     error_bar(error), "total", amount(self), "calls", "rows",
                      count(writer->selection->hidden_rows));
 }
 
@@ -283,18 +308,58 @@ static void append_neighbours(const Writer *writer)
     end_array(writer->out);
 }
 
-void json_report(GString *out, const Flat *flat, const Graph *graph, const Selection *selection,
-                 const GPtrArray *listings)
+/* Leaves the object open. */
+static void begin_report(GString *out, const Flat *flat, const Graph *graph,
+                         const Selection *selection, const GPtrArray *listings)
 {
     guint rows = flat->rows->len;
     Writer writer = {out, flat, graph, selection, g_new0(bool, rows), g_new0(bool, rows)};
     g_string_append_c(out, '{');
-    append_value(out, heading(flat), JSON_EMBED);
+    append_value(out, heading(flat, graph), JSON_EMBED);
     append_rows(&writer, listings);
     append_arcs(&writer);
     append_cycles(&writer);
     append_neighbours(&writer);
-    g_string_append(out, "}\n");
     g_free(writer.listed);
     g_free(writer.mentioned);
+}
+
+void json_report(GString *out, const Flat *flat, const Graph *graph, const Selection *selection,
+                 const GPtrArray *listings)
+{
+    begin_report(out, flat, graph, selection, listings);
+    g_string_append(out, "}\n");
+}
+
+static json_t *node_object(const Tree *tree, uint32_t index)
+{
+    const TreeNode *node = tree_node(tree, index);
+    json_t *object = json_object();
+    set(object, "id", count(index));
+    set(object, "parent", count_if(node->parent != PROGRAM_NONE, node->parent));
+    set(object, "function", count(node->row));
+    set(object, "name", text(flat_row(tree->flat, node->row)->name));
+    set(object, "self", amount(node->self));
+    set(object, "total", amount(node->total));
+    set(object, "error", error_bar(tree_error(tree, node)));
+    if (node->handler) {
+        set(object, "handler", json_true());
+    }
+    if (node->restored) {
+        set(object, "restored", json_true());
+    }
+    return object;
+}
+
+void json_tree_report(GString *out, const Graph *graph, const Selection *rows, const Tree *tree,
+                      const Selection *nodes)
+{
+    begin_report(out, graph->flat, graph, rows, NULL);
+    g_string_append_printf(out, ",\n \"view\": \"%s\"", tree->bottom_up ? "bottom-up" : "top-down");
+    begin_array(out, "tree");
+    for (guint i = 0; i < nodes->ids->len; i++) {
+        append_item(out, node_object(tree, selection_id(nodes, i)));
+    }
+    end_array(out);
+    g_string_append(out, "}\n");
 }

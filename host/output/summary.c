@@ -108,6 +108,65 @@ static void describe_stray_calls(GString *line, const Flat *flat)
     }
 }
 
+const char *summary_stacks_problem(const Profile *profile)
+{
+    switch (profile->stacks.state) {
+    case STACKS_UNPATCHED:
+        return "there are no call stacks, since the firmware is not patched; run `fwprof patch` on "
+               "its ELF file after each link, and flash that";
+    case STACKS_STALE:
+        return "there are no call stacks, since the unwind table is stale and does not fit the "
+               "code; run `fwprof patch` on the ELF file again, and flash that";
+    case STACKS_DAMAGED:
+        return "there are no call stacks, since their tree is damaged; check that no stack or "
+               "stray "
+               "pointer reaches libfwprof's RAM";
+    default:
+        return NULL;
+    }
+}
+
+static void describe_stacks_problem(GString *line, const Flat *flat)
+{
+    const char *problem = summary_stacks_problem(flat->profile);
+    if (problem != NULL) {
+        g_string_append_printf(line, "%c%s.", g_ascii_toupper(problem[0]), problem + 1);
+    }
+}
+
+static void describe_cuts(GString *line, const Flat *flat)
+{
+    static const char *const CAUSES[STACKS_ENDS] = {
+        [FWPROF_WALK_TOO_DEEP] = "at over " G_STRINGIFY(FWPROF_WALK_DEPTH) " frames",
+        [FWPROF_WALK_NO_RULE] = "in code that has no unwind rule",
+        [FWPROF_WALK_UNREADABLE] = "at a stack that cannot be read",
+        [STACKS_NO_ROOM] = "for want of FWPROF_STACK_TREE_RAM",
+    };
+    double counts[STACKS_ENDS];
+    stacks_count_by_end(&flat->profile->stacks, counts);
+    bool first = true;
+    for (size_t end = FWPROF_WALK_WHOLE + 1; end < STACKS_ENDS; end++) {
+        if (counts[end] > 0) {
+            g_string_append(line, first ? " Cut stacks: " : ", ");
+            append_percent(line, counts[end] / stacks_count(&flat->profile->stacks));
+            g_string_append_printf(line, " %s", CAUSES[end]);
+            first = false;
+        }
+    }
+    g_string_append(line, first ? "" : ".");
+}
+
+void summary_stacks(GString *out, const TextStyle *style, const Flat *flat)
+{
+    g_autoptr(GString) line = g_string_new("Totals are measured, from call stacks.");
+    if (flat->profile->stacks.least_variance > 0) {
+        g_string_append(line, " Their tree was full, which adds noise; more FWPROF_STACK_TREE_RAM "
+                              "gives less.");
+    }
+    describe_cuts(line, flat);
+    text_paragraph(out, style, TEXT_FAINT, line->str);
+}
+
 void summary_heading(GString *out, const TextStyle *style, const Flat *flat)
 {
     static const struct {
@@ -120,6 +179,7 @@ void summary_heading(GString *out, const TextStyle *style, const Flat *flat)
         {describe_blocked, TEXT_WARNING},
         {describe_dropped_calls, TEXT_WARNING},
         {describe_stray_calls, TEXT_WARNING},
+        {describe_stacks_problem, TEXT_WARNING},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(LINES); i++) {
         g_autoptr(GString) line = g_string_new(NULL);
@@ -131,10 +191,25 @@ void summary_heading(GString *out, const TextStyle *style, const Flat *flat)
     g_string_append_c(out, '\n');
 }
 
+static double in_points(const Flat *flat, double error)
+{
+    return error > 0 ? MIN(ceil(1000 * error / (double)flat->samples) / 10, 100) : 0;
+}
+
 double summary_error(const Flat *flat, const FlatRow *row)
 {
-    double error = flat_error(flat, row);
-    return error > 0 ? MIN(ceil(1000 * error / (double)flat->samples) / 10, 100) : 0;
+    return in_points(flat, flat_error(flat, row));
+}
+
+void summary_error_column(GString *out, const TextStyle *style, const Flat *flat, double error)
+{
+    text_colour(out, style, TEXT_FAINT);
+    if (error > 0) {
+        text_fixed(out, in_points(flat, error), 1, SUMMARY_ERROR_WIDTH);
+    } else {
+        text_spaces(out, SUMMARY_ERROR_WIDTH);
+    }
+    text_colour(out, style, TEXT_PLAIN);
 }
 
 uint64_t summary_whole(double samples)
@@ -229,8 +304,8 @@ static char *blocked_label(const Flat *flat, const FlatRow *row)
 void summary_name(GString *out, const TextStyle *style, const Flat *flat, const FlatRow *row,
                   const char *note)
 {
-    bool lost =
-        row->kind == FLAT_BLOCKED || row->kind == FLAT_UNKNOWN || row->kind == FLAT_OTHER_STATE;
+    bool lost = row->kind == FLAT_BLOCKED || row->kind == FLAT_CUT || row->kind == FLAT_UNKNOWN ||
+                row->kind == FLAT_OTHER_STATE;
     g_autofree char *described = row->kind == FLAT_BLOCKED ? blocked_label(flat, row) : NULL;
     bool lacks_lines =
         flat->grain == FLAT_BY_FILE && row->file != NULL && row->source == PROGRAM_NONE;

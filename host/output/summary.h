@@ -6,16 +6,26 @@
 #include "output/text.h"
 
 #define SUMMARY_SHARE_WIDTH 7
+#define SUMMARY_ERROR_WIDTH 6
 #define SUMMARY_TIME_WIDTH 10
 
 /* Samples, duration and rate; then the profiler's cost and anything lost; then an empty line. */
 void summary_heading(GString *out, const TextStyle *style, const Flat *flat);
+
+/* Why firmware that asks for stacks gave none, and what to do; else NULL. */
+const char *summary_stacks_problem(const Profile *profile);
+
+/* Says that totals are measured, and what the stacks lack. */
+void summary_stacks(GString *out, const TextStyle *style, const Flat *flat);
 
 /* A row in words: "20.3% (+/- 0.4), 9,120 samples, 1.82 s, 12 calls". */
 void summary_figures(GString *out, const Flat *flat, const FlatRow *row);
 
 /* The row's error in percentage points, rounded up so as never to claim more than is known. */
 double summary_error(const Flat *flat, const FlatRow *row);
+
+/* A column with an error in those terms, given in samples; blank for 0. */
+void summary_error_column(GString *out, const TextStyle *style, const Flat *flat, double error);
 
 /* A number of samples, to the nearest one. */
 uint64_t summary_whole(double samples);
