@@ -32,10 +32,19 @@ uint32_t fwprof_sample_stack(struct fwprof_sampler_stack *stack, uint32_t ip, ui
 /* Weak, since only a dump leads here. */
 #pragma weak fwprof_emit
 
+/* The host reads the place from the ELF file, so link-time optimisation must not fold it away. */
+FWPROF_INLINE const struct fwprof_tree_place *fwprof_kept_place(void)
+{
+    const struct fwprof_tree_place *place = &fwprof_stack_tree;
+    __asm__("" : "+r"(place));
+    return place;
+}
+
 FWPROF_UNINSTRUMENTED void fwprof_clear_stacks(void)
 {
-    struct fwprof_tree *tree = fwprof_stack_tree.tree;
-    fwprof_tree_clear(tree, fwprof_stack_tree.size, fwprof_state.random);
+    const struct fwprof_tree_place *place = fwprof_kept_place();
+    struct fwprof_tree *tree = place->tree;
+    fwprof_tree_clear(tree, place->size, fwprof_state.random);
     if (tree->status == FWPROF_UNWIND_ABSENT) {
         tree->status = fwprof_walk_check();
     }

@@ -166,8 +166,8 @@ FWPROF_INLINE uint32_t fwprof_grow(struct fwprof_tree *tree, const uint16_t *id,
 }
 
 /* Gives the rest of a stack its chance to get in at `link`, and returns the bytes that it took. */
-FWPROF_INLINE uint32_t fwprof_try_to_grow(struct fwprof_tree *tree, const uint16_t *innermost,
-                                          const uint16_t *outermost, uint16_t *link)
+OUT_OF_LINE static uint32_t fwprof_try_to_grow(struct fwprof_tree *tree, const uint16_t *innermost,
+                                               const uint16_t *outermost, uint16_t *link)
 {
     if (fwprof_draw(tree, tree->weight) != 0) {
         return 0;
@@ -189,23 +189,26 @@ FWPROF_INLINE struct fwprof_node *fwprof_follow(struct fwprof_tree *tree, const 
                                                 const uint16_t **id, uint16_t **link)
 {
     struct fwprof_node *node = &tree->top;
-    *link = &node->value;
-    while (**link != 0) {
-        node = fwprof_node_at(tree, **link);
-        *link = &node->next;
-        if (node->id != **id) {
-            continue;
-        }
-        if (*id != innermost) {
-            if (!(node->value & LEAF)) {
-                *link = &node->value;
-                --*id;
+    struct fwprof_node *parent = node;
+    uint32_t wanted = **id;
+    for (uint32_t offset = node->value; offset != 0;) {
+        node = fwprof_node_at(tree, offset);
+        if (node->id == wanted) {
+            offset = node->value;
+            if (*id == innermost) {
+                if (offset & LEAF) {
+                    *link = NULL;
+                    return node;
+                }
+            } else if (!(offset & LEAF)) {
+                parent = node;
+                wanted = *--*id;
+                continue;
             }
-        } else if (node->value & LEAF) {
-            *link = NULL;
-            break;
         }
+        offset = node->next;
     }
+    *link = node == parent ? &node->value : &node->next;
     return node;
 }
 
