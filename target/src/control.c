@@ -8,8 +8,6 @@
 
 struct fwprof_state fwprof_state;
 
-#pragma weak fwprof_on_clear
-
 /* Volatile, or the compiler would call memset(), which there may not be. */
 FWPROF_OUT_OF_LINE static void fwprof_zero(void *memory, uint32_t size)
 {
@@ -68,7 +66,7 @@ FWPROF_INLINE void fwprof_clear(struct fwprof_state *state)
     state->unspent = state->period;
     state->counters[FWPROF_LOW(FWPROF_TICKS)] = state->period;
     fwprof_set_gaps(state);
-    fwprof_on_clear();
+    __asm__ volatile(FWPROF_CALL_IF_LINKED(fwprof_on_clear)::: "r0", FWPROF_CALL_CLOBBERS);
 }
 
 FWPROF_OUT_OF_LINE void fwprof_resume(void)

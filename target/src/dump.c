@@ -8,8 +8,6 @@ struct fwprof_sink {
     int error;
 };
 
-#pragma weak fwprof_on_dump
-
 FWPROF_OUT_OF_LINE void fwprof_emit(struct fwprof_sink *sink, const void *data, uint32_t size)
 {
     if (sink->error == 0 && sink->write(sink->context, data, size) != 0) {
@@ -46,7 +44,8 @@ FWPROF_UNINSTRUMENTED int fwprof_dump(fwprof_write_fn write, void *context)
     if (state->arcs != NULL) {
         fwprof_emit(&sink, state->arcs->slots, state->arcs->size);
     }
-    fwprof_on_dump(&sink);
+    register struct fwprof_sink *argument __asm__("r0") = &sink;
+    __asm__ volatile(FWPROF_CALL_IF_LINKED(fwprof_on_dump) : "+r"(argument)::FWPROF_CALL_CLOBBERS);
     fwprof_emit(&sink, &sink.digest, sizeof sink.digest);
     if (was_running) {
         fwprof_resume();

@@ -41,6 +41,11 @@ typedef uint32_t __attribute__((may_alias)) fwprof_word;
 /* Keeps the compiler from moving memory accesses across it. A core sees its own in order. */
 #define FWPROF_BARRIER() __asm__ volatile("" ::: "memory")
 
+/* The linker makes nothing of a direct call to an absent weak function. In C, -mlong-calls would
+ * make it a call to address 0. */
+#define FWPROF_CALL_IF_LINKED(function) ".weak " #function "\n bl " #function
+#define FWPROF_CALL_CLOBBERS "r1", "r2", "r3", "ip", "lr", "cc", "memory"
+
 FWPROF_INLINE uint32_t fwprof_mask_interrupts(void)
 {
     uint32_t primask;

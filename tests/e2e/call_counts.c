@@ -62,7 +62,7 @@ static void every_way_of_building_counts_the_same(void **state)
         {"-pg -O0", RIG_NEWLIB, false, false},
         {"-pg -Os -flto -Wl,--gc-sections -ffunction-sections -fdata-sections", RIG_NO_LIBC, false,
          false},
-        {"-pg -O0", RIG_NO_LIBC, true, false},
+        {"-pg -O0 -mlong-calls", RIG_NO_LIBC, true, false},
         {"-pg -O3 -flto -Wl,--gc-sections", RIG_NEWLIB_NANO, true, false},
         {"-Xclang -pg -meabi gnu -Wl,--gc-sections", RIG_NEWLIB_NANO, true, true},
     };
