@@ -1,10 +1,10 @@
 /* libfwprof's accuracy and cost, from the emulator's instruction counts. See docs/runtime-cost.md.
  */
+#include "support/bench.h"
 #include "support/footprint.h"
 #include "support/truth.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #define SEEDS 20
 #define M3 "mps2-an385"
@@ -12,20 +12,6 @@
 #define SAMPLER "SysTick_Handler"
 #define HOOK "__gnu_mcount_nc"
 #define FAST "-DRATE=20000 "
-
-static bool all_met = true;
-
-static void show(double figure, int decimals, double target)
-{
-    all_met &= figure <= target;
-    printf(" %8.*f%c", decimals, figure, figure <= target ? ' ' : '!');
-}
-
-static int ascending(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
 
 static void measure_sampling(const char *name, const char *board, const char *source,
                              const char *flags)
@@ -49,14 +35,13 @@ static void measure_sampling(const char *name, const char *board, const char *so
         cost.max = MAX(cost.max, episodes.max);
         addresses = truth_distinct_addresses(truth);
     }
-    qsort(worst, SEEDS, sizeof *worst, ascending);
     bool is_m3 = g_str_equal(board, M3);
     printf("%-24s %s %9.0f", name, is_m3 ? "M3" : "M0", addresses);
-    show((worst[SEEDS / 2 - 1] + worst[SEEDS / 2]) / 2, 2, 1);
-    show(worst[SEEDS - 1], 2, 2);
-    show(100.0 * (sum.rows - sum.covered) / sum.rows, 1, 10);
-    show(cost.mean, 1, is_m3 ? 50 : 75);
-    show((double)cost.max, 0, 200);
+    bench_show(bench_sort_for_median(worst, SEEDS), 2, 1);
+    bench_show(worst[SEEDS - 1], 2, 2);
+    bench_show(100.0 * (sum.rows - sum.covered) / sum.rows, 1, 10);
+    bench_show(cost.mean, 1, is_m3 ? 50 : 75);
+    bench_show((double)cost.max, 0, 200);
     printf("\n");
 }
 
@@ -68,7 +53,7 @@ static void measure_late_samples(const char *board)
     RigEpisodes cost = rig_counts_episodes(truth->counts, SAMPLER);
     printf("%-24s %s %39s %8.1f ", "half of it masked", g_str_equal(board, M3) ? "M3" : "M0", "",
            cost.mean);
-    show((double)cost.max, 0, 200);
+    bench_show((double)cost.max, 0, 200);
     printf("\n");
 }
 
@@ -86,8 +71,8 @@ static double call_cost(const char *board, const char *flags)
 static void measure_calls(const char *name, const char *flags, double m3_target, double m0_target)
 {
     printf("%-36s", name);
-    show(call_cost(M3, flags), 1, m3_target);
-    show(call_cost(M0, flags), 1, m0_target);
+    bench_show(call_cost(M3, flags), 1, m3_target);
+    bench_show(call_cost(M0, flags), 1, m0_target);
     printf(" %8.0f / %.0f\n", m3_target, m0_target);
 }
 
@@ -96,8 +81,8 @@ static void measure_size(const char *name, const char *flags, long ram_target)
     const long flash_target = 1890;
     Footprint size = footprint_measure(M3, flags);
     printf("%-36s", name);
-    show((double)size.flash, 0, (double)flash_target);
-    show((double)size.ram, 0, (double)ram_target);
+    bench_show((double)size.flash, 0, (double)flash_target);
+    bench_show((double)size.ram, 0, (double)ram_target);
     printf(" %8ld / %ld\n", flash_target, ram_target);
 }
 
@@ -131,5 +116,5 @@ int main(void)
            "target");
     measure_size("sampling", "", 4352);
     measure_size("sampling and arcs", FOOTPRINT_WITH_ARCS, 11264);
-    return all_met ? EXIT_SUCCESS : EXIT_FAILURE;
+    return bench_status();
 }
