@@ -1,6 +1,6 @@
 # The rig: the instruction counter, the simulated debug port and the demo. See docs/rig.md.
 
-RIG_TOOLS := $(BUILD)/qemu/counter.so $(BUILD)/qemu/probe
+RIG_TOOLS := $(BUILD)/qemu/counter.so $(BUILD)/qemu/shadow.so $(BUILD)/qemu/probe
 RIG_LIBS := $(shell pkg-config --silence-errors --libs gio-2.0 libelf jansson)
 MACHINE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard qemu/machine/*.c))
 DEBUG_PORT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard qemu/debug_port/*.c))
@@ -9,7 +9,10 @@ $(BUILD)/obj/qemu/%.o: HOST_FLAGS += $(TEST_FLAGS) -fPIC
 
 $(BUILD)/qemu/%.so: $(BUILD)/obj/qemu/%.o
 	@mkdir -p $(@D)
-	@$(CC) -shared $(CFLAGS) $< $(RIG_LIBS) -o $@
+	@$(CC) -shared $(CFLAGS) $^ $(RIG_LIBS) -o $@
+
+$(BUILD)/qemu/shadow.so: $(BUILD)/obj/qemu/machine/elf_file.o $(BUILD)/obj/host/model/error.o
+$(BUILD)/obj/host/model/error.o: HOST_FLAGS += -fPIC
 
 $(BUILD)/qemu/probe: $(DEBUG_PORT_OBJECTS) $(MACHINE_OBJECTS) $(BUILD)/libhost.a \
 		$(BUILD)/qemu/bkpt_trap.so

@@ -6,6 +6,7 @@
 #include "unwind/switches.h"
 
 #define OUTLINED_PREFIX "OUTLINED_FUNCTION_"
+#define THROW_PREFIX "__gnu_Unwind_"
 #define SCRATCH_REGISTERS (0xFU | 1U << REGISTER_IP)
 #define HOOK_PUSHED 4
 
@@ -141,19 +142,26 @@ static void dispatch(Flow *flow, Place place, const State *state)
     }
 }
 
+static bool is_named(const Body *body, const char *prefix)
+{
+    return body != NULL && g_str_has_prefix(body->function->symbol, prefix);
+}
+
 static void return_from(Place place, const Body *callee, State *state)
 {
     if (callee != NULL && callee->hook) {
         Op pop = decode_multiple(true, 1U << REGISTER_LR, REGISTER_SP, false, true);
         state_apply(state, &pop, NULL);
-    } else if (callee == NULL || !g_str_has_prefix(callee->function->symbol, OUTLINED_PREFIX)) {
+    } else if (!is_named(callee, OUTLINED_PREFIX)) {
         /* Around a call to outlined code, clang may keep the return address in one of these. */
         state_clobber(state, SCRATCH_REGISTERS);
     }
     State during = *state;
     state_clobber(&during, 1U << REGISTER_LR);
     halfword_at(place)->call = true;
-    halfword_at(place)->call_rule = state_rule(&during);
+    /* During a throw, libgcc rewrites the registers that its own entry points have saved. */
+    halfword_at(place)->call_rule =
+        is_named(callee, THROW_PREFIX) ? RULE_UNKNOWN : state_rule(&during);
 }
 
 static void call(Flow *flow, Place place, const Op *op, State *state)

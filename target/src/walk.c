@@ -17,6 +17,8 @@
 /* EXC_RETURN, FNC_RETURN, lr after reset, or the 0 that some kernels give a task. */
 #define IS_ROOT_RETURN(address) ((address)-1U >= 0xFE000000U)
 
+#define RULE_AT_ENTRY 0
+#define RARELY(condition) __builtin_expect((condition) != 0, 0)
 #define AT(address, offset) (*(const fwprof_word *)((uintptr_t)(address) + (uint32_t)(offset)))
 
 /* By way of assembly, so that the compiler cannot know what the array held before the patch. */
@@ -80,6 +82,18 @@ FWPROF_INLINE uint32_t fwprof_override(const struct fwprof_region *region, uint3
     return usual;
 }
 
+/* The region that holds `pc`, or else the one that ends the list. */
+FWPROF_INLINE const struct fwprof_region *fwprof_region_of(const struct fwprof_region *region,
+                                                           uint32_t pc)
+{
+    while (pc - region->start >= region->size && region->size != 0) {
+        region++;
+    }
+    return region;
+}
+
+#define RESULT(depth, end) ((depth) << 2 | (end))
+
 /* One loop, because a call for each frame would cost as much as the frame. */
 FWPROF_UNINSTRUMENTED uint32_t fwprof_walk(const uint32_t *frame, uint32_t exc_return, uint32_t r7,
                                            uint16_t ids[FWPROF_WALK_DEPTH])
@@ -89,73 +103,67 @@ FWPROF_UNINSTRUMENTED uint32_t fwprof_walk(const uint32_t *frame, uint32_t exc_r
     uint32_t sp = fwprof_stack_above(frame, exc_return);
     uint32_t pc = frame[FRAME_PC] | 1U;
     const struct fwprof_region *region = (const void *)(table + 1);
-    uint32_t depth = 0;
-    uint32_t why;
-    for (;;) {
+    for (uint32_t depth = 0;;) {
         uint32_t offset = pc - region->start;
-        if (offset >= region->size) {
-            why = FWPROF_WALK_WHOLE;
+        if (RARELY(offset >= region->size)) {
             if (IS_ROOT_RETURN(pc)) {
-                break;
+                return RESULT(depth, FWPROF_WALK_WHOLE);
             }
-            why = FWPROF_WALK_NO_RULE;
-            for (region = (const void *)(table + 1); pc - region->start >= region->size; region++) {
-                if (region->size == 0) {
-                    goto done;
-                }
+            region = fwprof_region_of((const void *)(table + 1), pc);
+            if (region->size == 0) {
+                return RESULT(depth, FWPROF_WALK_NO_RULE);
             }
             continue;
         }
         const uint16_t *starts = table->row_starts;
-        uint32_t row = region->last_rows[offset >> FWPROF_ROW_PAGE_BITS];
-        int32_t past;
-        while ((past = (int32_t)((pc - starts[row]) << 16)) < 0) {
-            row--;
-        }
+        uint32_t row = region->last_rows[offset >> FWPROF_ROW_PAGE_BITS] + 1U;
+        int32_t past; /* the row's start, in the top half */
+        do {
+            past = (int32_t)((pc - starts[--row]) << 16);
+        } while (past < 0);
+
         uint32_t number = table->row_rules[row];
-        if (depth == 0) {
-            number = fwprof_override(region, offset, past == 0 ? 0 : number);
-        } else if (past == 0) {
+        if (RARELY(depth % FWPROF_WALK_DEPTH == 0)) {
+            if (depth != 0) {
+                return RESULT(depth, FWPROF_WALK_TOO_DEEP);
+            }
+            number = fwprof_override(region, offset, past == 0 ? RULE_AT_ENTRY : number);
+        } else if (RARELY(past == 0)) {
             /* A kernel makes a task return to the start of a function. */
-            why = FWPROF_WALK_WHOLE;
             if (offset == 0) {
-                break;
+                return RESULT(depth, FWPROF_WALK_WHOLE);
             }
             number = table->row_rules[--row];
             if (!(region->rules[number].size & FWPROF_RULE_ENDS_IN_CALL)) {
-                break;
+                return RESULT(depth, FWPROF_WALK_WHOLE);
             }
         }
-        why = FWPROF_WALK_TOO_DEEP;
-        if (depth == FWPROF_WALK_DEPTH) {
-            break;
-        }
-        while (!(starts[row] & 1U)) {
+        while (RARELY(!(starts[row] & 1U))) {
             row--;
         }
         ids[depth++] = (uint16_t)row;
 
         const struct fwprof_rule *rule = &region->rules[number];
-        why = FWPROF_WALK_UNREADABLE;
-        if (rule->size & FWPROF_RULE_FROM_R7) {
+        if (RARELY(rule->size & FWPROF_RULE_FROM_R7)) {
             if (r7 < sp || r7 > end || r7 % 4 != 0) {
-                break;
+                return RESULT(depth, FWPROF_WALK_UNREADABLE);
             }
             sp = r7;
         }
         sp += rule->size & ~FWPROF_RULE_FLAGS;
-        if (rule->return_at >= FWPROF_RETURN_NONE) {
-            why = (uint32_t)rule->return_at - FWPROF_RETURN_NONE;
-            break;
+        uint32_t base = sp;
+        if (RARELY(rule->return_at >= 0)) {
+            if (rule->return_at >= FWPROF_RETURN_NONE) {
+                return RESULT(depth, (uint32_t)rule->return_at - FWPROF_RETURN_NONE);
+            }
+            base = (uintptr_t)frame;
         }
         if (sp > end) {
-            break;
+            return RESULT(depth, FWPROF_WALK_UNREADABLE);
         }
-        pc = AT(rule->return_at < 0 ? sp : (uintptr_t)frame, rule->return_at);
+        pc = AT(base, rule->return_at);
         if (rule->r7_at != 0) {
             r7 = AT(sp, rule->r7_at);
         }
     }
-done:
-    return depth << 2 | why;
 }

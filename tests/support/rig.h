@@ -52,6 +52,7 @@ typedef struct {
     uint32_t seed;   /* of the junk */
     double seconds;  /* of real time until RIG_TIMED_OUT; 60 unless set */
     bool count;      /* count instructions, for rig_counts_read() */
+    bool shadow;     /* or keep a shadow stack, for support/walks.h */
     /* Also measure episodes. "tick:helper:fwprof_* hook" asks for two kinds: from entering tick()
      * until leaving it and the functions that match the other patterns, and likewise hook(). */
     const char *episodes;

@@ -71,9 +71,12 @@ Command *rig_run_with(const RigRun *run)
 
     const char *elf = run->elf != NULL ? run->elf : RIG_DEFAULT_ELF;
     bool count = run->count || run->episodes != NULL;
-    g_autofree char *counter = count ? prepare_counter(elf, run->episodes) : NULL;
+    g_autofree char *plugin = count ? prepare_counter(elf, run->episodes) : NULL;
+    if (run->shadow && !count) {
+        plugin = g_strconcat(BUILD_ROOT "/qemu/shadow.so,elf=", elf, NULL);
+    }
     const char *arguments[] = {"-semihosting-config", "enable=on,target=native,userspace=on",
-                               count ? "-plugin" : NULL, counter, NULL};
+                               plugin != NULL ? "-plugin" : NULL, plugin, NULL};
     g_autoptr(GSubprocessLauncher) launcher = child_launcher_new(G_SUBPROCESS_FLAGS_NONE);
     g_remove("qemu.out");
     g_remove("qemu.err");
