@@ -1,6 +1,7 @@
 #include "symbols/debug_info.h"
 
 #include "symbols/debug_tables.h"
+#include "symbols/line_program.h"
 #include "symbols/names.h"
 
 #include <libdwarf/dwarf.h>
@@ -17,6 +18,7 @@ typedef struct {
     Program *program;
     DebugTables *tables;
     Dwarf_Debug debug;
+    GBytes **line_section; /* NULL until a unit needs it */
     bool wants_inlines;
     Dwarf_Die root;
     Dwarf_Half version;
@@ -57,8 +59,30 @@ static uint32_t source_of(Unit *unit, Dwarf_Unsigned number)
     return unit->sources[index] - 1;
 }
 
+static Dwarf_Attribute attribute_of(Dwarf_Die die, Dwarf_Half name)
+{
+    Dwarf_Attribute attribute = NULL;
+    return dwarf_attr(die, name, &attribute, NULL) == DW_DLV_OK ? attribute : NULL;
+}
+
+/* See line_program.h. */
+static GByteArray *default_rows(const Unit *unit)
+{
+    g_auto(Dwarf_Attribute) table = attribute_of(unit->root, DW_AT_stmt_list);
+    Dwarf_Off offset = 0;
+    if (unit->first_path != 0 || unit->path_count < 2 || table == NULL ||
+        dwarf_global_formref(table, &offset, NULL) != DW_DLV_OK) {
+        return g_byte_array_new();
+    }
+    if (*unit->line_section == NULL) {
+        *unit->line_section = line_program_section(unit->program);
+    }
+    return line_program_default_rows(unit->program, *unit->line_section, offset);
+}
+
 static void read_rows(Unit *unit)
 {
+    g_autoptr(GByteArray) in_first_file = default_rows(unit);
     Dwarf_Line *rows = NULL;
     Dwarf_Signed count = 0;
     dwarf_srclines_from_linecontext(unit->lines, &rows, &count, NULL);
@@ -74,16 +98,11 @@ static void read_rows(Unit *unit)
             continue;
         }
         dwarf_line_srcfileno(rows[i], &file, NULL);
+        file = i < in_first_file->len && in_first_file->data[i] ? 1 : file;
         dwarf_lineno(rows[i], &line, NULL);
         debug_tables_line(unit->tables,
                           (ProgramLine){address, source_of(unit, file), (uint32_t)line});
     }
-}
-
-static Dwarf_Attribute attribute_of(Dwarf_Die die, Dwarf_Half name)
-{
-    Dwarf_Attribute attribute = NULL;
-    return dwarf_attr(die, name, &attribute, NULL) == DW_DLV_OK ? attribute : NULL;
 }
 
 static Dwarf_Die origin_of(const Unit *unit, Dwarf_Die die)
@@ -323,6 +342,7 @@ void debug_info_read(Program *program, bool inlines)
         return;
     }
     DebugTables *tables = debug_tables_new(program);
+    g_autoptr(GBytes) line_section = NULL;
     Dwarf_Half version = 0;
     while (dwarf_next_cu_header_d(debug, true, NULL, &version, NULL, NULL, NULL, NULL, NULL, NULL,
                                   NULL, NULL, NULL) == DW_DLV_OK) {
@@ -331,6 +351,7 @@ void debug_info_read(Program *program, bool inlines)
             read_unit(&(Unit){.program = program,
                               .tables = tables,
                               .debug = debug,
+                              .line_section = &line_section,
                               .wants_inlines = inlines,
                               .root = root,
                               .version = version});

@@ -255,10 +255,28 @@ static void without_debug_information(void **state)
     assert_true(reports_self(report, "checksum") > 0);
 }
 
+/* A DWARF 5 table starts in file 1, here the header, without naming it. */
+static void a_table_may_start_in_a_header(void **state G_GNUC_UNUSED)
+{
+    command_enter_scratch("lines");
+    reports_write_file("mix.h", MIX_H);
+    reports_write_file("first.c", "#include \"mix.h\"\nunsigned first(void) { return rotate(1); }\n"
+                                  "int main(void) { return first() == 0; }\n");
+    static const char *const COMPILERS[] = {"gcc", "gcc -gz", "clang -ffunction-sections",
+                                            "clang -ffunction-sections -gdwarf64"};
+    for (size_t i = 0; i < G_N_ELEMENTS(COMPILERS); i++) {
+        command_do("%s -gdwarf-5 -pg first.c && ./a.out", COMPILERS[i]);
+        g_autofree char *counts = command_output("fwprof gprof -C");
+        assert_contains(counts, "mix.h:2: (rotate");
+        assert_contains(counts, "first.c:2: (first");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_match_addr2line),
+        cmocka_unit_test(a_table_may_start_in_a_header),
         cmocka_unit_test(discarded_code_never_runs),
         cmocka_unit_test(files_of_one_name_show_their_paths),
         cmocka_unit_test(changed_source_is_never_shown),
