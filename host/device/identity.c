@@ -64,6 +64,12 @@ static GArray *addresses_by_importance(const Program *program, const RuntimeLayo
         RuntimeSlot slot = {.address = (uint32_t)program_function(program, i)->start};
         g_array_append_val(slots, slot);
     }
+    for (uint32_t i = 0; i < functions; i++) {
+        const ProgramFunction *function = program_function(program, i);
+        for (uint64_t at = function->start; at < function->end; at += BLOCK - at % BLOCK) {
+            g_array_append_val(slots, ((RuntimeSlot){.address = (uint32_t)at}));
+        }
+    }
     return slots;
 }
 

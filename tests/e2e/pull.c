@@ -83,6 +83,23 @@ static void the_blocking_handler_is_named(void **state)
     assert_contains(text, "TIMER0_IRQHandler");
 }
 
+static void a_change_in_code_that_never_ran_is_seen(void **state)
+{
+    (void)state;
+    command_enter_scratch("pull");
+    reports_write_file(
+        "idle.c", "__asm__(\".text\\n.thumb_func\\n.global idle\\nidle: .fill 100, 2, 0xBF00\\n\"\n"
+                  "        \".short \" LAST \"\\n.size idle, . - idle\");\n");
+    rig_build(.board = M3, .sources = "everywhere.c idle.c",
+              .flags = "-DFOREVER -pg -Wl,-u,idle -DLAST='\"1\"'", .fwprof = true);
+    rig_build(.board = M3, .sources = "everywhere.c idle.c",
+              .flags = "-DFOREVER -pg -Wl,-u,idle -DLAST='\"2\"'", .elf = "other.elf",
+              .fwprof = true);
+    g_autoptr(RigProbe) probe = rig_probe_start(.board = M3);
+    json_decref(pull_enough(probe, 1000));
+    assert_refused(probe, "other.elf", "different build");
+}
+
 static void wrong_files_and_states_are_refused_and_harm_nothing(void **state)
 {
     (void)state;
@@ -173,6 +190,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pull_only_reads_and_the_core_runs_on),
         cmocka_unit_test(the_blocking_handler_is_named),
+        cmocka_unit_test(a_change_in_code_that_never_ran_is_seen),
         cmocka_unit_test(wrong_files_and_states_are_refused_and_harm_nothing),
         cmocka_unit_test(a_profile_never_started_is_refused),
         cmocka_unit_test(pull_starts_and_stops_its_own_openocd),
