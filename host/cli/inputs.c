@@ -31,7 +31,10 @@ static GPtrArray *survey_files(char **paths, guint *capture, GError **error)
             return NULL;
         }
         if (input_is_elf(bytes)) {
-            model_fail(error, "%s is an ELF file, not a profile; put --elf before it", *paths);
+            model_fail(error,
+                       "%s is an ELF file, not a profile; put --elf before it, or name it first "
+                       "for gprof and prof",
+                       *paths);
             return NULL;
         }
         *capture += *capture == files->len && !capture_recognise(bytes);

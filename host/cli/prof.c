@@ -50,6 +50,15 @@ static bool take_range(Options *options, int *argc, char **argv, GError **error)
     return true;
 }
 
+static bool is_input(const char *path, char **operands)
+{
+    bool found = file_is_same(path, CLASSIC_PROGRAM) || file_is_same(path, DEFAULT_FILE);
+    for (; *operands != NULL; operands++) {
+        found |= file_is_same(path, *operands);
+    }
+    return found;
+}
+
 static bool parse(Options *options, int *argc, char ***argv, GError **error)
 {
     const GOptionEntry entries[] = {
@@ -78,6 +87,9 @@ static bool parse(Options *options, int *argc, char ***argv, GError **error)
         return false;
     }
     options->plot |= options->svg != NULL;
+    if (options->svg != NULL && is_input(options->svg, *argv + 1)) {
+        return options_fail(error, "%s is an input, and cannot be the output too", options->svg);
+    }
     if (options->by_address && options->by_calls) {
         return options_fail(error, "-l and -n ask for different orders");
     }

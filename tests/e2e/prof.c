@@ -87,6 +87,7 @@ static void the_svg_spans_regions_and_keeps_names_as_text(void **state G_GNUC_UN
     assert_contains(svg, "&lt;script&gt;&amp;&quot;</text>");
     assert_contains(svg, "&lt;unknown 0x20000000&gt;");
     assert_contains(svg, "25.0% of them with no address");
+    command_do("cp p before && ! fwprof prof -o p p && cmp p before");
 }
 
 static void no_samples_and_wrong_usage(void **state G_GNUC_UNUSED)
