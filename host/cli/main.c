@@ -3,8 +3,10 @@
 #include "cli/print.h"
 #include "model/error.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     EXIT_DONE,
@@ -66,8 +68,20 @@ static bool dispatch(int argc, char **argv, GError **error)
     return options_fail(error, "there is no command called \"%s\"", argv[1]);
 }
 
+/* A file or socket would otherwise take the number of a closed stream, and get its output. Writing
+ * a report to a closed standard output still fails. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            (void)open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     /* Only the character set follows the locale: scripts read our numbers. */
     (void)setlocale(LC_CTYPE, "");
     g_set_prgname("fwprof");

@@ -9,6 +9,7 @@
 #include "device/snapshot.h"
 #include "link/qemu.h"
 #include "link/qemu_sleep.h"
+#include "model/error.h"
 
 #include <stdio.h>
 
@@ -16,6 +17,10 @@
 #define DEFAULT_LIMIT 10.0
 #define DEFAULT_LIMIT_WITH_DUMP 300.0
 #define LIMIT_AFTER_DUMP 1.0
+/* A HardFault handler gets this long to print, dump, exit or return. */
+#define LIMIT_IN_FAULT 0.25
+
+#define SCB_ICSR 0xE000ED04U
 
 enum {
     /* A crash loses at most this many instructions of the profile. */
@@ -23,6 +28,8 @@ enum {
     /* In real time: how long a core may sleep with no sample and hardly an instruction. */
     QUIET_MS = 10000,
     QUIET_AFTER_DUMP_MS = 500,
+    ICSR_ACTIVE_EXCEPTION = 0x1FF,
+    HARD_FAULT_EXCEPTION = 3,
 };
 
 typedef struct {
@@ -30,7 +37,9 @@ typedef struct {
     Qemu *qemu;
     DumpWatch watch;
     double limit;
-    double now;          /* emulated seconds; sleep counts only while it is sampled */
+    double now;        /* emulated seconds; sleep counts only while it is sampled */
+    double healthy_at; /* when the core was last seen outside the HardFault handler */
+    bool in_fault;
     RuntimeImage *image; /* the latest, or NULL with the reason in `no_image` */
     GError *no_image;
     GPtrArray *blockers;
@@ -58,6 +67,13 @@ static bool may_sleep(const Program *program)
     return false;
 }
 
+static bool is_in_fault(Link *link)
+{
+    uint32_t icsr = 0;
+    return link_read(link, SCB_ICSR, &icsr, sizeof icsr, NULL) &&
+           (icsr & ICSR_ACTIVE_EXCEPTION) == HARD_FAULT_EXCEPTION;
+}
+
 /* Any hold may be the last, since the firmware may exit or crash. */
 static void look(Run *run)
 {
@@ -76,12 +92,15 @@ static void look(Run *run)
             blockers_find(link, harvest->program, &harvest->layout, run->blockers);
         }
     }
+    run->in_fault = is_in_fault(link);
+    run->healthy_at = run->in_fault ? run->healthy_at : run->now;
 }
 
 static QemuEvent run_to_end(Run *run)
 {
     QemuEvent event = QEMU_HELD;
-    for (look(run); event == QEMU_HELD && run->now < run->limit;) {
+    for (look(run);
+         event == QEMU_HELD && run->now < MIN(run->limit, run->healthy_at + LIMIT_IN_FAULT);) {
         double until = MIN((double)qemu_instructions(run->qemu) + INSTRUCTIONS_BETWEEN_HOLDS,
                            run->limit * QEMU_INSTRUCTIONS_A_SECOND + 1);
         event =
@@ -94,6 +113,17 @@ static QemuEvent run_to_end(Run *run)
         }
     }
     return event;
+}
+
+/* Most start-up files meet a fault with an endless loop. */
+static bool check_end(const Run *run, QemuEvent event, GError **error)
+{
+    if (event == QEMU_ENDED) {
+        return qemu_check_end(run->qemu, error);
+    }
+    return !run->in_fault || run->watch.dump != NULL ||
+           model_fail(error, "the firmware crashed, and is in its HardFault handler; check that "
+                             "--board is the machine that it was built for");
 }
 
 static Profile *take_profile(Run *run, GError **error)
@@ -133,9 +163,9 @@ static bool emulate(Harvest *harvest, const char *board, double limit, GError **
     g_autofree char *firmware_errors = qemu_firmware_errors(run.qemu);
     (void)fputs(firmware_errors, stderr);
     g_autoptr(GError) failure = NULL;
-    bool ended_well = event != QEMU_ENDED || qemu_check_end(run.qemu, &failure);
+    bool ended_well = check_end(&run, event, &failure);
     g_autoptr(Profile) profile = take_profile(&run, ended_well ? error : NULL);
-    if (profile != NULL && event != QEMU_ENDED && run.watch.dump == NULL) {
+    if (profile != NULL && ended_well && event != QEMU_ENDED && run.watch.dump == NULL) {
         print_note(event == QEMU_QUIET
                        ? "stopped the firmware, asleep for good after %.3g s of emulated time"
                        : "stopped the firmware after %.3g s of emulated time; --for sets that",

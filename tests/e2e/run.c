@@ -92,6 +92,31 @@ static void failures_name_their_cause(void **state)
     assert_contains(crashed->out, "wanted");
 }
 
+static void a_fault_handler_that_loops_is_a_crash(void **state)
+{
+    (void)state;
+    command_enter_scratch("run");
+    reports_write_file("loop.c", "void HardFault_Handler(void) { for (;;) {} }\n");
+    rig_build(.board = M3, .sources = "control.c loop.c", .flags = "-DSCENARIO=crash",
+              .fwprof = true);
+    g_autoptr(Command) crashed = command_run("timeout 20 fwprof " RUN M3);
+    assert_int_equal(crashed->status, 1);
+    assert_contains(crashed->err, "HardFault");
+    assert_contains(crashed->out, "wanted");
+}
+
+static void closed_streams_are_not_handed_to_qemu(void **state)
+{
+    (void)state;
+    command_enter_scratch("run");
+    rig_build(.board = M3, .sources = "everywhere.c", .flags = "-DROUNDS=123", .fwprof = true);
+    command_do("fwprof " RUN M3 " <&- 2>&- && rm profile.fwprof");
+    g_autoptr(Command) mute = command_run("fwprof " RUN M3 " >&-");
+    assert_int_equal(mute->status, 1);
+    assert_contains(mute->err, "cannot write the report");
+    command_do("fwprof flat");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +125,8 @@ int main(void)
         cmocka_unit_test(the_firmwares_own_dump_is_taken_and_a_stale_one_is_not),
         cmocka_unit_test(sleep_passes_on_time_and_is_not_blocked),
         cmocka_unit_test(failures_name_their_cause),
+        cmocka_unit_test(a_fault_handler_that_loops_is_a_crash),
+        cmocka_unit_test(closed_streams_are_not_handed_to_qemu),
     };
     return cmocka_run_group_tests_name("run", tests, NULL, NULL);
 }
