@@ -20,6 +20,7 @@
 /* A HardFault handler gets this long to print, dump, exit or return. */
 #define LIMIT_IN_FAULT 0.25
 
+#define NVIC_IPR 0xE000E400U
 #define SCB_ICSR 0xE000ED04U
 
 enum {
@@ -30,6 +31,8 @@ enum {
     QUIET_AFTER_DUMP_MS = 500,
     ICSR_ACTIVE_EXCEPTION = 0x1FF,
     HARD_FAULT_EXCEPTION = 3,
+    SYSTICK_EXCEPTION = 15,
+    FIRST_IRQ_EXCEPTION = 16,
 };
 
 typedef struct {
@@ -38,8 +41,8 @@ typedef struct {
     DumpWatch watch;
     double limit;
     double now;        /* emulated seconds; sleep counts only while it is sampled */
-    double healthy_at; /* when the core was last seen outside the HardFault handler */
-    bool in_fault;
+    double healthy_at; /* when `trouble` was last NULL */
+    const char *trouble;
     RuntimeImage *image; /* the latest, or NULL with the reason in `no_image` */
     GError *no_image;
     GPtrArray *blockers;
@@ -67,11 +70,26 @@ static bool may_sleep(const Program *program)
     return false;
 }
 
-static bool is_in_fault(Link *link)
+/* What is wrong if the core stays in the handler that it is in, or NULL. Most start-up files meet a
+ * fault, or an interrupt that has no handler, with an endless loop. */
+static const char *trouble_of(const Run *run, Link *link)
 {
     uint32_t icsr = 0;
-    return link_read(link, SCB_ICSR, &icsr, sizeof icsr, NULL) &&
-           (icsr & ICSR_ACTIVE_EXCEPTION) == HARD_FAULT_EXCEPTION;
+    link_read(link, SCB_ICSR, &icsr, sizeof icsr, NULL);
+    uint32_t active = icsr & ICSR_ACTIVE_EXCEPTION;
+    if (active == HARD_FAULT_EXCEPTION) {
+        return "the firmware crashed, and is in its HardFault handler; check that --board is the "
+               "machine that it was built for";
+    }
+    const struct fwprof_clock *clock = &run->harvest->layout.clock;
+    uint32_t sampler = clock->timer == RUNTIME_SYSTICK
+                           ? SYSTICK_EXCEPTION
+                           : FIRST_IRQ_EXCEPTION + clock->priority - NVIC_IPR;
+    if (active == sampler && run->image != NULL && runtime_ticks(&run->image->after) == 0) {
+        return "the timer's interrupt does not reach the sampler; give FWPROF_CLOCK_ the name that "
+               "the vector table has for its handler";
+    }
+    return NULL;
 }
 
 /* Any hold may be the last, since the firmware may exit or crash. */
@@ -92,8 +110,8 @@ static void look(Run *run)
             blockers_find(link, harvest->program, &harvest->layout, run->blockers);
         }
     }
-    run->in_fault = is_in_fault(link);
-    run->healthy_at = run->in_fault ? run->healthy_at : run->now;
+    run->trouble = trouble_of(run, link);
+    run->healthy_at = run->trouble != NULL ? run->healthy_at : run->now;
 }
 
 static QemuEvent run_to_end(Run *run)
@@ -115,15 +133,12 @@ static QemuEvent run_to_end(Run *run)
     return event;
 }
 
-/* Most start-up files meet a fault with an endless loop. */
 static bool check_end(const Run *run, QemuEvent event, GError **error)
 {
     if (event == QEMU_ENDED) {
         return qemu_check_end(run->qemu, error);
     }
-    return !run->in_fault || run->watch.dump != NULL ||
-           model_fail(error, "the firmware crashed, and is in its HardFault handler; check that "
-                             "--board is the machine that it was built for");
+    return run->trouble == NULL || run->watch.dump != NULL || model_fail(error, "%s", run->trouble);
 }
 
 static Profile *take_profile(Run *run, GError **error)

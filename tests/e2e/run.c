@@ -105,6 +105,19 @@ static void a_fault_handler_that_loops_is_a_crash(void **state)
     assert_contains(crashed->out, "wanted");
 }
 
+static void a_misspelt_handler_is_named(void **state)
+{
+    (void)state;
+    command_enter_scratch("run");
+    reports_write_file("typo.c", "#include <fwprof.h>\nFWPROF_CLOCK_SYSTICK(Systick_Handler);\n"
+                                 "void SysTick_Handler(void) { for (;;) {} }\n"
+                                 "int main(void) { fwprof_start(25000000, 1000); for (;;) {} }\n");
+    rig_build(.board = M3, .sources = "typo.c", .fwprof = true);
+    g_autoptr(Command) stuck = command_run("fwprof " RUN M3);
+    assert_int_equal(stuck->status, 1);
+    assert_contains(stuck->err, "vector table");
+}
+
 static void closed_streams_are_not_handed_to_qemu(void **state)
 {
     (void)state;
@@ -126,6 +139,7 @@ int main(void)
         cmocka_unit_test(sleep_passes_on_time_and_is_not_blocked),
         cmocka_unit_test(failures_name_their_cause),
         cmocka_unit_test(a_fault_handler_that_loops_is_a_crash),
+        cmocka_unit_test(a_misspelt_handler_is_named),
         cmocka_unit_test(closed_streams_are_not_handed_to_qemu),
     };
     return cmocka_run_group_tests_name("run", tests, NULL, NULL);
