@@ -28,11 +28,12 @@ DEMO_FLAGS := -mcpu=cortex-m3 -mthumb -std=c99 -O2 -g -pg -fno-inline -fno-optim
 	-nostartfiles --specs=nano.specs --specs=nosys.specs -Wl,--gc-sections
 
 $(BUILD)/demo/demo.elf: $(wildcard qemu/demo/*.[ch] boards/*.[ch] boards/mps2-an385/* linker/*) \
-		$(BUILD)/lib/cortex-m3/libfwprof.a
+		$(BUILD)/lib/cortex-m3/libfwprof.a $(BUILD)/fwprof
 	@mkdir -p $(@D)
 	@echo "CC $@"
 	@arm-none-eabi-gcc $(DEMO_FLAGS) $(WARNINGS) $(filter %.c,$^) \
 		-L$(BUILD)/lib/cortex-m3 -lfwprof -o $@
+	$(BUILD)/fwprof patch $@
 
 .PHONY: run-demo
 run-demo: $(BUILD)/demo/demo.elf $(BUILD)/fwprof $(BUILD)/qemu/probe

@@ -1,7 +1,5 @@
 #include "model/stacks.h"
 
-#include "model/program.h"
-
 #include <string.h>
 
 /* Far above any real count, and low enough that no sum of them is infinite. */
@@ -50,13 +48,16 @@ double stacks_count(const Stacks *stacks)
     return count;
 }
 
-void stacks_count_by_end(const Stacks *stacks, double counts[STACKS_ENDS])
+void stacks_count_by_end(const Stacks *stacks, const Program *program, double counts[STACKS_ENDS])
 {
     memset(counts, 0, STACKS_ENDS * sizeof *counts);
     g_autofree uint8_t *ends = g_new0(uint8_t, stacks->frames->len);
     for (guint i = 0; i < stacks->frames->len; i++) {
         const StacksFrame *frame = stacks_frame(stacks, i);
-        ends[i] = frame->parent != PROGRAM_NONE ? ends[frame->parent] : frame->end;
+        uint32_t function = program_function_at(program, frame->address);
+        if (function == PROGRAM_NONE || !program_function(program, function)->profiler) {
+            ends[i] = frame->parent != PROGRAM_NONE ? ends[frame->parent] : frame->end;
+        }
         counts[ends[i]] += frame->count;
     }
 }

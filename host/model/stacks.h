@@ -2,6 +2,7 @@
 #ifndef MODEL_STACKS_H
 #define MODEL_STACKS_H
 
+#include "model/program.h"
 #include "model/tally.h"
 
 #include <fwprof_unwind.h>
@@ -49,7 +50,8 @@ void stacks_scale(Stacks *stacks, double weight);
 
 double stacks_count(const Stacks *stacks);
 
-void stacks_count_by_end(const Stacks *stacks, double counts[STACKS_ENDS]);
+/* Samples in the profiler's own code are charged to no caller, so they count as whole. */
+void stacks_count_by_end(const Stacks *stacks, const Program *program, double counts[STACKS_ENDS]);
 
 static inline StacksFrame *stacks_frame(const Stacks *stacks, uint32_t index)
 {

@@ -143,7 +143,7 @@ static void describe_cuts(GString *line, const Flat *flat)
         [STACKS_NO_ROOM] = "for want of FWPROF_STACK_TREE_RAM",
     };
     double counts[STACKS_ENDS];
-    stacks_count_by_end(&flat->profile->stacks, counts);
+    stacks_count_by_end(&flat->profile->stacks, flat->program, counts);
     bool first = true;
     for (size_t end = FWPROF_WALK_WHOLE + 1; end < STACKS_ENDS; end++) {
         if (counts[end] > 0) {

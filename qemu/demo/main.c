@@ -1,4 +1,4 @@
-/* A sensor logger for mps2-an385, which `make demo` profiles. Three lines are for fwprof. */
+/* A sensor logger for mps2-an385, which `make demo` profiles. Four lines are for fwprof. */
 #include "board.h"
 #include "record.h"
 #include "rule.h"
@@ -10,6 +10,7 @@
 #define ALARM_RULE "(m-512)*(m-512)+40*(s-(m+100)*2)-200000"
 
 FWPROF_CLOCK_SYSTICK(SysTick_Handler);
+FWPROF_UNWIND_FLASH(2048);
 
 /* Where a real logger would write to flash or a UART. */
 Record last_record;

@@ -8,7 +8,7 @@ typedef struct {
     int32_t swing;
 } Parser;
 
-/* NOLINTBEGIN(misc-no-recursion): the call graph shows these as a cycle */
+/* NOLINTBEGIN(misc-no-recursion): the reports count this recursion once */
 static int32_t parse_sum(Parser *parser);
 
 static int32_t parse_value(Parser *parser)
