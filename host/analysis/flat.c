@@ -1,6 +1,7 @@
 #include "analysis/flat.h"
 
 #include "analysis/hits.h"
+#include "analysis/sharpen.h"
 #include "model/spans.h"
 #include "model/tally.h"
 
@@ -59,7 +60,7 @@ static void add_to_function(Flat *flat, const Hit *hit, G_GNUC_UNUSED void *cont
     hits_add(flat_row(flat, hit->span.index), hit, hit->count, hit->span);
 }
 
-Flat *flat_by_function(const Program *program, const Profile *profile)
+Flat *flat_by_sampled_function(const Program *program, const Profile *profile)
 {
     Flat *flat = flat_new(program, profile, FLAT_BY_FUNCTION);
     append_function_rows(flat);
@@ -70,6 +71,15 @@ Flat *flat_by_function(const Program *program, const Profile *profile)
         flat->cut = hits_append_row(flat, FLAT_CUT, "<cut stack>", 0);
     }
     hits_distribute(flat, add_to_function, NULL);
+    return flat;
+}
+
+Flat *flat_by_function(const Program *program, const Profile *profile)
+{
+    Flat *flat = flat_by_sampled_function(program, profile);
+    if (profile_has_stacks(profile)) {
+        sharpen_functions(flat);
+    }
     return flat;
 }
 

@@ -9,6 +9,10 @@
  * the other kinds follow. */
 Flat *flat_by_function(const Program *program, const Profile *profile);
 
+/* The same from the samples' addresses alone, so that it agrees with finer rows: stacks do not
+ * sharpen it. */
+Flat *flat_by_sampled_function(const Program *program, const Profile *profile);
+
 /* Finer or coarser rows, for sampled code only. All but FLAT_BY_FUNCTION need PROGRAM_LINES, and
  * `inlines` needs PROGRAM_INLINES. With `inlines`, code belongs to the innermost inlined function;
  * without, to the function that it was compiled into. */

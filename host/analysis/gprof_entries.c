@@ -20,7 +20,8 @@ static bool has_run(const GprofWork *work, uint32_t id)
     const GraphNode *node = &graph->nodes[id];
     bool ran = graph_total(graph, id) > 0 || node->calls > 0 || node->self_calls > 0;
     for (uint32_t i = 0; !ran && i < node->callee_count; i++) {
-        ran = graph_arc(graph, node->first_callee + i)->calls > 0;
+        const GraphArc *arc = graph_arc(graph, node->first_callee + i);
+        ran = arc->calls > 0 || arc->evidence == GRAPH_SAMPLED;
     }
     return ran;
 }

@@ -148,6 +148,12 @@ static bool calls_anything(const Program *program, const FlatRow *row)
            g_array_index(program->calls, ProgramCall, first).address < row->end;
 }
 
+/* The two come from different counts, whose noise could take their sum past the whole. */
+static double at_most_the_rest(const Flat *flat, double children, double self)
+{
+    return MAX(0, MIN(children, (double)flat->samples - self));
+}
+
 /* A cycle's member has only the time of its callees outside that, as in gprof. */
 static void settle(Graph *graph, uint32_t id)
 {
@@ -157,7 +163,7 @@ static void settle(Graph *graph, uint32_t id)
     if (node->cycle != PROGRAM_NONE || id == flat->interrupt) {
         node->children = time_on_arcs(graph, node);
     }
-    node->children = MAX(0, MIN(node->children, (double)flat->samples - row->self));
+    node->children = at_most_the_rest(flat, node->children, row->self);
     if (id == flat->cut || id == flat->interrupt || calls_anything(flat->program, row)) {
         graph->variances[id] += flat->profile->stacks.least_variance;
     }
@@ -177,4 +183,8 @@ void measure_graph(Graph *graph, const Tree *top_down, MeasureEdits edits)
         settle(graph, id);
     }
     graph_sum_cycles(graph);
+    for (guint i = 0; i < graph->cycles->len; i++) {
+        GraphCycle *cycle = graph_cycle(graph, i);
+        cycle->children = at_most_the_rest(graph->flat, cycle->children, cycle->self);
+    }
 }

@@ -259,6 +259,7 @@ void chunk_stacks(Codec *codec, Stacks *stacks)
     codec_u8(codec, &state);
     codec_real(codec, &stacks->least_variance);
     codec_real(codec, &stacks->stride);
+    codec_real(codec, &stacks->seconds);
     codec_array(codec, stacks->frames, code_frame);
     stacks->state = state;
     codec->in.overrun |= state > STACKS_SAMPLED || !stacks_are_valid(stacks);

@@ -169,9 +169,11 @@ void stack_counts_add(Profile *profile, const Program *program, const uint32_t *
     }
     add_noise(stacks, header.weight);
     double count = stacks_count(stacks);
-    if (count > 0) {
-        stacks_scale(stacks, (double)(profile_sample_count(profile) - profile->blocked) / count);
-    }
-    double seconds = (ldexp(header.ticks[1], 32) + header.ticks[0]) / timer_hz;
-    profile->sampler_seconds = MIN(profile->sampler_seconds + seconds, profile->seconds);
+    double samples = (double)(profile_sample_count(profile) - profile->blocked);
+    stacks_scale(stacks, count > 0 ? samples / count : 1);
+    double part = samples < count && header.skipped == 0 ? samples / count : 1;
+    /* A running target has gone on since its samples were read. */
+    double seconds = (ldexp(header.ticks[1], 32) + header.ticks[0]) / timer_hz * part;
+    stacks->seconds = MAX(0, MIN(seconds, profile->seconds - profile->sampler_seconds));
+    profile->sampler_seconds += stacks->seconds;
 }

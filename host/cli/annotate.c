@@ -84,7 +84,7 @@ static Selection *choose(const Flat *flat, const Graph *graph, Request *request,
 
 static bool print_listings(const Inputs *inputs, Request *request, GError **error)
 {
-    g_autoptr(Flat) flat = flat_by_function(inputs->program, inputs->profile);
+    g_autoptr(Flat) flat = flat_by_sampled_function(inputs->program, inputs->profile);
     g_autoptr(Graph) graph = request->report.json ? report_graph(flat, false) : NULL;
     g_autoptr(Selection) selection = choose(flat, graph, request, error);
     g_autoptr(GHashTable) files =

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The tree is thinned each time that the samples have grown by about a quarter, so each attempt
+/* The tree is thinned each time that the samples have grown by about an eighth, so each attempt
  * has a better chance than the one before. */
 enum {
     ATTEMPTS = 32

@@ -134,5 +134,5 @@ double profile_period(const Profile *profile)
         return 1 / profile->rate;
     }
     uint64_t count = profile_sample_count(profile);
-    return count > 0 ? profile->seconds / (double)count : 0;
+    return count > 0 ? MAX(0, profile->seconds - profile->stacks.seconds) / (double)count : 0;
 }

@@ -77,7 +77,7 @@ typedef struct {
 
     uint64_t blocked;       /* samples that fell due while the sampler could not interrupt */
     GPtrArray *blockers;    /* names of the handlers that the sampler cannot interrupt, if known */
-    double seconds;         /* how long profiling ran; a sample stands for an equal part of it */
+    double seconds;         /* how long profiling ran; see profile_period() for a sample's part */
     double sampler_seconds; /* the part of that spent in the sampling interrupt; 0 if unknown */
     uint64_t cycles;        /* core cycles in that time; 0 if they were not counted */
     bool emulated;          /* the time is an emulator's */

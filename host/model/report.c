@@ -55,7 +55,8 @@ static double sampling_variance(const Flat *flat, double samples)
 
 static double table_variance(const Flat *flat, const FlatRow *row)
 {
-    return row->table_variance + (row->kind != FLAT_BLOCKED ? flat->profile->least_variance : 0);
+    double least = row->kind != FLAT_BLOCKED ? flat->profile->least_variance : 0;
+    return MAX(0, row->table_variance + least);
 }
 
 double flat_error(const Flat *flat, const FlatRow *row)

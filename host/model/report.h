@@ -28,7 +28,7 @@ typedef enum {
 
 typedef struct {
     double self;
-    double table_variance; /* what a full sample table adds to the variance of `self` */
+    double table_variance; /* what a full sample table adds to that of `self`, beyond its least */
     uint64_t calls;        /* recursive ones too */
     uint64_t start;        /* the function's extent, or else the range that was sampled */
     uint64_t end;

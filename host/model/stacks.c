@@ -15,6 +15,7 @@ void stacks_add(Stacks *total, Tally *tally, const Stacks *part)
 {
     total->state = MAX(total->state, part->state);
     total->least_variance += part->least_variance;
+    total->seconds += part->seconds;
     total->stride = MAX(total->stride, part->stride);
     g_autofree uint32_t *places = g_new0(uint32_t, part->frames->len);
     for (guint i = 0; i < part->frames->len; i++) {

@@ -38,6 +38,7 @@ typedef struct {
     GArray *frames;        /* StacksFrame; a stack may repeat */
     double least_variance; /* what a full tree adds for any function, which may have lost frames */
     double stride;         /* after a long run, the tree takes only one sample in this many */
+    double seconds; /* spent on stacks, while sampling stood still: no sample stands for them */
 } Stacks;
 
 /* Whether every parent leads somewhere, at most 255 deep. For readers of stacks. */

@@ -246,7 +246,7 @@ static double reconcile_rates(GPtrArray *groups)
         group->period = profile_period(group->total);
         if (group->period > 0) {
             samples += (double)profile_sample_count(group->total);
-            time += group->total->seconds;
+            time += group->period * (double)profile_sample_count(group->total);
         }
     }
     Scaler scaler = {0};

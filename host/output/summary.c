@@ -17,7 +17,9 @@ static void append_count(GString *line, uint64_t count, const char *noun)
 static void describe_duration(GString *line, const Flat *flat)
 {
     const Profile *profile = flat->profile;
-    double duration = flat->samples > 0 ? flat->period * (double)flat->samples : profile->seconds;
+    double duration = flat->samples > 0
+                          ? flat->period * (double)flat->samples + profile->stacks.seconds
+                          : profile->seconds;
     if (!is_in_seconds(flat)) {
         g_string_append_printf(line, " of %.6g %s each", flat->period, profile->dimension);
         return;

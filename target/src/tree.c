@@ -10,7 +10,7 @@
 #define GREATEST_WEIGHT 0x4000U
 
 /* Thinning starts when the room is below the tree's size over 2^this. */
-#define RESERVE_SHIFT 4
+#define RESERVE_SHIFT 5
 /* How many nodes a sample visits to thin or halve them, and one more for so many bytes that it
  * adds. */
 #define STEPS 16U
@@ -130,7 +130,7 @@ FWPROF_INLINE void fwprof_thin(struct fwprof_tree *tree, uint32_t steps)
         if (tree->room >= tree->used >> RESERVE_SHIFT) {
             return;
         }
-        tree->weight += tree->weight / 4 + 1;
+        tree->weight += tree->weight / 8 + 1;
         tree->carry = fwprof_draw(tree, tree->weight);
         tree->path[1] = offsetof(struct fwprof_tree, top.value);
         tree->depth = 1;

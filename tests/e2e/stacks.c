@@ -126,6 +126,17 @@ static void the_walk_is_neither_blocked_nor_lost_time(G_GNUC_UNUSED void **state
         assert_near(reports_number(truth->report, "seconds"), seconds, seconds / 50);
         assert_near(reports_number(truth->report, "sampler_seconds"), sampling, sampling / 50);
         assert_near(truth_sampled_share(truth, "kind", "blocked"), 0, 0.2);
+        assert_near(reports_number(truth->report, "rate"), 20000, 1000);
+    }
+}
+
+static void assert_same_self(const json_t *graph, const json_t *flat)
+{
+    size_t i;
+    json_t *row;
+    json_array_foreach(json_object_get(graph, "functions"), i, row)
+    {
+        assert_near(reports_number(row, "self"), reports_self(flat, reports_text(row, "name")), 0);
     }
 }
 
@@ -140,15 +151,21 @@ static void joins_stacks_with_counted_calls(G_GNUC_UNUSED void **state)
     assert_null(reports_arc(graph, "work", "__gnu_mcount_nc"));
 
     g_autoptr(json_t) flat = reports_json("flat " DUMP);
-    size_t i;
-    json_t *row;
-    json_array_foreach(json_object_get(graph, "functions"), i, row)
-    {
-        assert_near(reports_number(row, "self"), reports_self(flat, reports_text(row, "name")), 0);
-    }
+    assert_same_self(graph, flat);
     g_autofree char *text = command_output("fwprof graph " DUMP);
     assert_contains(text, "Totals are measured, from call stacks.");
     assert_contains(text, "% at over 64 frames");
+}
+
+static void stacks_sharpen_a_full_sample_table(G_GNUC_UNUSED void **state)
+{
+    command_do(
+        "echo '#include <fwprof.h>\nFWPROF_SAMPLE_RAM(256); FWPROF_STACK_TREE_RAM(65536);' >ram.c");
+    build(M3, "stack_maze.c ram.c", "-DROUNDS=40000");
+    g_autoptr(Truth) truth = truth_measure(.board = M3);
+    assert_near(truth_errors(truth).worst, 0, 1);
+    g_autoptr(json_t) graph = reports_json("graph " DUMP);
+    assert_same_self(graph, truth->report);
 }
 
 static void gprof_charges_callers_of_unequal_cost_rightly(G_GNUC_UNUSED void **state)
@@ -345,6 +362,7 @@ int main(void)
         cmocka_unit_test(a_handler_is_a_root),
         cmocka_unit_test(the_walk_is_neither_blocked_nor_lost_time),
         cmocka_unit_test(joins_stacks_with_counted_calls),
+        cmocka_unit_test(stacks_sharpen_a_full_sample_table),
         cmocka_unit_test(gprof_charges_callers_of_unequal_cost_rightly),
         cmocka_unit_test(restores_a_tail_call_that_has_one_explanation),
         cmocka_unit_test(folded_stacks_keep_every_sample_and_any_name),

@@ -191,6 +191,7 @@ static void can_be_read_while_it_grows(G_GNUC_UNUSED void **state)
     g_autoptr(Trial) trial = trial_new(3);
     unsigned accepted = 0;
     unsigned rejected = 0;
+    unsigned rejected_in_a_row = 0;
     while (trial->samples < 100000) {
         uint32_t words[SIZE / 4];
         for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
@@ -199,9 +200,11 @@ static void can_be_read_while_it_grows(G_GNUC_UNUSED void **state)
         }
         if (words[offsetof(struct fwprof_tree, generation) / 4] != trial->tree.generation) {
             rejected++;
+            assert_true(++rejected_in_a_row <= 24); /* `pull` tries 32 times */
             continue;
         }
         accepted++;
+        rejected_in_a_row = 0;
         Errors rolling = errors_of(trial, words);
         Errors still = errors_of(trial, trial->words);
         for (uint32_t id = 0; id < FUNCTIONS; id++) {
@@ -209,7 +212,7 @@ static void can_be_read_while_it_grows(G_GNUC_UNUSED void **state)
                         150.0 * SIZE / 8 / (double)trial->samples);
         }
     }
-    assert_true(rejected > 5 && accepted > 5 * rejected);
+    assert_true(rejected > 5 && accepted > 2 * rejected);
 }
 
 /* No link, however wrong, leads the host outside the tree or round in a circle. */
