@@ -49,7 +49,7 @@ static bool replace_file(const Program *program, GBytes *bytes, GError **error)
 
 static void print_summary(const Program *program, const Patch *patch)
 {
-    print_note("%s: the unwind table takes %u of %u bytes, for %u bytes of code", program->path,
+    print_note("%s: the unwind table needs %u of its %u bytes, for %u bytes of code", program->path,
                patch->size, patch->room, patch->code_size);
     if (patch->verdict.disputed > 0) {
         print_note("the code and .debug_frame disagree at %u of %u calls, first in %s; stacks "

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define LONGEST_PRELUDE 256
+
 Body *code_body_at(const Code *code, uint32_t address)
 {
     guint before = sort_count_up_to(code->bodies, address);
@@ -34,7 +36,7 @@ Op body_decode(const Body *body, uint32_t address)
     return op;
 }
 
-static void add_body(Code *code, ProgramSpan span)
+static void add_body(Code *code, ProgramSpan span, bool nameless)
 {
     uint64_t size = (span.end - span.start) & ~(uint64_t)1;
     const uint8_t *bytes = program_bytes(code->program, span.start, size);
@@ -45,8 +47,9 @@ static void add_body(Code *code, ProgramSpan span)
                  .end = (uint32_t)(span.start + size),
                  .function = program_function(code->program, span.index),
                  .bytes = bytes,
+.nameless = nameless,
                  .halfwords = g_new0(Halfword, size / 2)};
-    body.hook = strcmp(body.function->symbol, PROGRAM_CALL_HOOK) == 0;
+    body.hook = !nameless && strcmp(body.function->symbol, PROGRAM_CALL_HOOK) == 0;
     g_array_append_val(code->bodies, body);
 }
 
@@ -94,17 +97,55 @@ static void scan(const Code *code, Body *body)
     }
 }
 
+static bool has_target(const Body *body)
+{
+    for (uint32_t address = (uint32_t)body->start; address < body->end; address += 2) {
+        if (body_halfword(body, address)->target) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Assembly may branch to code just before its own symbol, as newlib's strcmp does. */
+static void keep_used_preludes(Code *code)
+{
+    guint kept = 0;
+    for (guint i = 0; i < code->bodies->len; i++) {
+        Body *body = code_body(code, i);
+        if (!body->nameless || has_target(body)) {
+            *code_body(code, kept++) = *body;
+        } else {
+            g_free(body->halfwords);
+        }
+    }
+    g_array_set_size(code->bodies, kept);
+    for (guint i = 0; i < kept; i++) {
+        if (code_body(code, i)->nameless) {
+            scan(code, code_body(code, i));
+        }
+    }
+}
+
 Code *code_new(const Program *program)
 {
     Code *code = g_new(Code, 1);
     *code = (Code){.program = program, .bodies = g_array_new(FALSE, FALSE, sizeof(Body))};
     for (guint i = 0; i < program->spans->len; i++) {
-        add_body(code, g_array_index(program->spans, ProgramSpan, i));
+        ProgramSpan span = g_array_index(program->spans, ProgramSpan, i);
+        uint64_t gap = i > 0 ? g_array_index(program->spans, ProgramSpan, i - 1).end : span.start;
+        if (span.start - gap <= LONGEST_PRELUDE) {
+            add_body(code, (ProgramSpan){gap, span.start, span.index}, true);
+        }
+        add_body(code, span, false);
     }
     vectors_find(code);
     for (guint i = 0; i < code->bodies->len; i++) {
-        scan(code, code_body(code, i));
+        if (!code_body(code, i)->nameless) {
+            scan(code, code_body(code, i));
+        }
     }
+    keep_used_preludes(code);
     return code;
 }
 

@@ -22,13 +22,14 @@ static inline bool halfword_may_run(const Halfword *halfword)
     return halfword->reached || (halfword->instruction && !halfword->padding);
 }
 
-/* A function, or a stretch of one that has another inside it. */
+/* A function, a stretch of one that has another inside it, or code between functions. */
 typedef struct {
     uint64_t start;
     uint32_t end;
     const ProgramFunction *function;
     const uint8_t *bytes;
     Halfword *halfwords;
+    bool nameless; /* it has no symbol, and lies just before `function` */
     bool called;      /* directly */
     bool called_late; /* by any but the reset handler */
     bool handler;     /* in the vector table */

@@ -149,7 +149,9 @@ static bool is_named(const Body *body, const char *prefix)
 
 static void return_from(Place place, const Body *callee, State *state)
 {
-    if (callee != NULL && callee->hook) {
+    Rule before = state_rule(state);
+    bool hook = callee != NULL && callee->hook;
+    if (hook) {
         Op pop = decode_multiple(true, 1U << REGISTER_LR, REGISTER_SP, false, true);
         state_apply(state, &pop, NULL);
     } else if (!is_named(callee, OUTLINED_PREFIX)) {
@@ -158,10 +160,17 @@ static void return_from(Place place, const Body *callee, State *state)
     }
     State during = *state;
     state_clobber(&during, 1U << REGISTER_LR);
+    Rule rule = state_rule(&during);
+    /* A leaf's only saved lr may be the word pushed for the hook. The Thumb-1 hook reuses it. */
+    if (hook && rule_equal(rule, RULE_UNKNOWN) && before.return_at < 0 &&
+        !(before.size & FWPROF_RULE_FROM_R7) && body_decode(callee, (uint32_t)callee->start).size == 4) {
+        rule = before;
+        rule.size -= HOOK_PUSHED;
+    }
     halfword_at(place)->call = true;
     /* During a throw, libgcc rewrites the registers that its own entry points have saved. */
     halfword_at(place)->call_rule =
-        is_named(callee, THROW_PREFIX) ? RULE_UNKNOWN : state_rule(&during);
+        is_named(callee, THROW_PREFIX) ? RULE_UNKNOWN : rule;
 }
 
 static void call(Flow *flow, Place place, const Op *op, State *state)

@@ -65,9 +65,16 @@ static bool fill(Patch *patch, const Code *code, const ProgramSymbol *array, GEr
     if (patch->ram->len == 0) {
         return model_fail(error, "%s does not say where its RAM is; give --ram START-END", path);
     }
-    g_autoptr(GByteArray) table = table_encode(code, rows, patch->ram, (uint32_t)array->address);
-    patch->size = table->len;
     patch->room = (uint32_t)array->size;
+    for (unsigned bits = TABLE_MOST_PAGE_BITS; bits >= TABLE_LEAST_PAGE_BITS; bits--) {
+        g_autoptr(GByteArray) table =
+            table_encode(code, rows, patch->ram, (uint32_t)array->address, bits);
+        patch->size = bits == TABLE_MOST_PAGE_BITS ? table->len : patch->size;
+        if (table->len <= patch->room) {
+            g_bytes_unref(patch->file);
+            patch->file = file_with(code->program, array, table);
+        }
+    }
     if (patch->size > patch->room) {
         /* With some to spare, because a larger array may move code and so change the table. */
         uint32_t advice =
@@ -77,7 +84,6 @@ static bool fill(Patch *patch, const Code *code, const ProgramSymbol *array, GEr
                           "FWPROF_UNWIND_FLASH(%u), and link again",
                           path, patch->size, patch->room, advice);
     }
-    patch->file = file_with(code->program, array, table);
     return true;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     GBytes *file;
-    uint32_t size; /* of the table */
+    uint32_t size; /* of the smallest table; spare room goes to make it faster */
     uint32_t room; /* in the array */
     uint32_t code_size;
     GArray *ram;  /* MemoryRange */

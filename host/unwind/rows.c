@@ -1,7 +1,6 @@
 #include "unwind/rows.h"
 
 #define NO_OVERRIDE FWPROF_OVERRIDE_RULE
-#define NUMBER_AT_ENTRY 0 /* the walker relies on this */
 #define NUMBER_UNKNOWN 1
 
 /* A region ends early enough for the next function's rules and overrides to fit their fields. */
@@ -144,7 +143,7 @@ static void add_overrides(Builder *builder, const Body *body, guint row)
         }
         if (halfword_may_run(body_halfword(body, address))) {
             uint8_t number = g_array_index(rows, Row, row).rule;
-            Rule usual = rule_numbered(builder, address == body->start ? NUMBER_AT_ENTRY : number);
+            Rule usual = rule_numbered(builder, address == body->start ? FWPROF_RULE_AT_ENTRY : number);
             usual.size &= (uint16_t)~FWPROF_RULE_ENDS_IN_CALL;
             cover_instruction(builder, address, body_halfword(body, address)->rule, usual);
         }

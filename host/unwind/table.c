@@ -5,6 +5,7 @@
 typedef struct {
     GByteArray *bytes;
     uint32_t address;
+    unsigned page_bits;
 } Table;
 
 static uint32_t digest_bytes(uint32_t digest, const uint8_t *bytes, size_t size)
@@ -89,10 +90,10 @@ static uint32_t page_count(const RowsRegion *region, unsigned bits)
 static void append_last_rows(Table *table, const RowsRegion *region, guint first_row)
 {
     guint count = 0;
-    for (uint32_t page = 1; page <= page_count(region, FWPROF_ROW_PAGE_BITS); page++) {
+    for (uint32_t page = 1; page <= page_count(region, table->page_bits); page++) {
         while (count < region->rows->len &&
                g_array_index(region->rows, Row, count).address - region->start <
-                   page << FWPROF_ROW_PAGE_BITS) {
+                   page << table->page_bits) {
             count++;
         }
         append(table, first_row + count - 1, 2);
@@ -124,6 +125,7 @@ static void append_regions(Table *table, const Rows *rows)
         const RowsRegion *region = region_at(rows, i);
         set(table, TABLE_REGION(i, start), region->start | 1, 4);
         set(table, TABLE_REGION(i, size), region->end - region->start, 4);
+        set(table, TABLE_REGION(i, page_bits), table->page_bits, 4);
         point_here(table, TABLE_REGION(i, last_rows));
         append_last_rows(table, region, first_row);
         point_here(table, TABLE_REGION(i, overrides));
@@ -135,15 +137,16 @@ static void append_regions(Table *table, const Rows *rows)
 static void append_rows(Table *table, const Rows *rows)
 {
     g_autoptr(GByteArray) numbers = g_byte_array_new();
-    point_here(table, TABLE_FIELD(row_starts));
+    uint32_t starts = table->address + table->bytes->len;
     for (guint i = 0; i < rows->regions->len; i++) {
+        set(table, TABLE_REGION(i, row_starts), starts, 4);
+        set(table, TABLE_REGION(i, row_rules), starts + 2 * rows->count, 4);
         for (guint j = 0; j < region_at(rows, i)->rows->len; j++) {
             const Row *row = &g_array_index(region_at(rows, i)->rows, Row, j);
             append(table, row->address, 2);
             g_byte_array_append(numbers, &row->rule, 1);
         }
     }
-    point_here(table, TABLE_FIELD(row_rules));
     g_byte_array_append(table->bytes, numbers->data, numbers->len);
     append(table, 0, (0 - table->bytes->len) % 4);
 }
@@ -173,9 +176,9 @@ static void seal(Table *table, const Code *code)
     set(table, TABLE_FIELD(digest), digest, 4);
 }
 
-GByteArray *table_encode(const Code *code, const Rows *rows, const GArray *ram, uint32_t address)
+GByteArray *table_encode(const Code *code, const Rows *rows, const GArray *ram, uint32_t address, unsigned page_bits)
 {
-    Table table = {g_byte_array_new(), address};
+    Table table = {g_byte_array_new(), address, page_bits};
     /* The header, the regions, and as much of one more as says that it has no size. */
     while (table.bytes->len < TABLE_REGION(rows->regions->len, last_rows)) {
         append(&table, 0, 4);

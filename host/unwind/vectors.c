@@ -17,7 +17,7 @@ static Body *handler(const Code *code, uint64_t table, uint32_t number)
 {
     uint32_t pointer = vector(code, table, number);
     Body *body = code_body_at(code, pointer - 1);
-    return body != NULL && body->start == pointer - 1 ? body : NULL;
+    return body != NULL && !body->nameless && body->start == pointer - 1 ? body : NULL;
 }
 
 static bool starts_like_table(const Code *code, uint64_t table)

@@ -17,4 +17,8 @@ enum fwprof_unwind_status fwprof_walk_check(void);
 uint32_t fwprof_walk(const uint32_t *frame, uint32_t exc_return, uint32_t r7,
                      uint16_t ids[FWPROF_WALK_DEPTH]);
 
+/* The part of that which is in walk_frames.S. It reads the stack only from `frame` up to `end`. */
+uint32_t fwprof_walk_frames(const uint32_t *frame, uint32_t sp, uint32_t r7,
+                            uint16_t ids[FWPROF_WALK_DEPTH], uint32_t end);
+
 #endif

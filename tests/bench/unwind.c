@@ -10,6 +10,7 @@
 #define MOST_TABLE_C 6.0
 #define MOST_TABLE_CLASSES 8.0
 #define MOST_WALKER_BYTES 700
+#define SPARE_PERCENT 25
 #define SHALLOW 8
 #define DEEP 56
 #define LARGE_CODE 1500000
@@ -78,30 +79,44 @@ static void measure_builds(const Core *core)
 static double instructions_a_walk(const Core *core)
 {
     walks_patch();
-    g_autoptr(Command) run = rig_run(.board = core->board, .episodes = "fwprof_walk");
+    g_autoptr(Command) run = rig_run(.board = core->board, .episodes = "fwprof_walk:fwprof_walk_frames");
     g_autoptr(RigCounts) counts = rig_counts_read(RIG_DEFAULT_ELF);
     return rig_counts_episodes(counts, "fwprof_walk").mean;
 }
 
-static double instructions_at_depth(const Core *core, unsigned depth)
+/* The array gets `spare` percent more than the table needs. */
+static void build_to_fit(const Core *core, const char *sources, const char *flags, unsigned spare)
+{
+    RigBuild build = {core->board, sources, flags, .libc = RIG_NEWLIB, .fwprof = true};
+    rig_build_with(&build);
+    g_autofree char *fitted =
+        g_strdup_printf("%s -DTABLE_BYTES=%u", flags, walks_patch().table * (100 + spare) / 100 + 8);
+    build.flags = fitted;
+    rig_build_with(&build);
+}
+
+static double instructions_at_depth(const Core *core, unsigned depth, unsigned spare)
 {
     g_autofree char *flags = g_strdup_printf("-DDEPTH=%u", depth);
-    rig_build(.board = core->board, .sources = "walk_log.c walk_chain.c", .flags = flags,
-              .fwprof = true);
+    build_to_fit(core, "walk_log.c walk_chain.c", flags, spare);
     return instructions_a_walk(core);
+}
+
+static void measure_chain(const Core *core, unsigned spare)
+{
+    double shallow = instructions_at_depth(core, SHALLOW, spare);
+    double frame = (instructions_at_depth(core, DEEP, spare) - shallow) / (DEEP - SHALLOW);
+    printf("%-4s small functions, %2u%% spare: %.1f instructions a frame (target %.0f), and %.0f a "
+           "walk%s\n", core->core, spare, frame, core->most_instructions, shallow - SHALLOW * frame,
+           verdict(frame <= core->most_instructions));
 }
 
 static void measure_cost(const Core *core)
 {
-    double shallow = instructions_at_depth(core, SHALLOW);
-    double frame = (instructions_at_depth(core, DEEP) - shallow) / (DEEP - SHALLOW);
-    printf("%-4s %.1f instructions a frame (target %.0f), and %.0f a walk%s\n", core->core, frame,
-           core->most_instructions, shallow - SHALLOW * frame,
-           verdict(frame <= core->most_instructions));
-
-    rig_build(.board = core->board, .sources = "walk_log.c walk_tasks.c walk_shapes.c walk_libc.c",
-              .flags = "-DSAMPLES=5000 -Wl,--gc-sections -Wno-attributes -lm", .libc = RIG_NEWLIB,
-              .fwprof = true);
+    measure_chain(core, 0);
+    measure_chain(core, SPARE_PERCENT);
+    build_to_fit(core, "walk_log.c walk_tasks.c walk_shapes.c walk_libc.c",
+                 "-DSAMPLES=5000 -Wl,--gc-sections -Wno-attributes -lm", 0);
     double walk = instructions_a_walk(core);
     WalksScore score = walks_score(core->board);
     double depth = (double)score.frames / (double)score.walks;
@@ -109,7 +124,7 @@ static void measure_cost(const Core *core)
            walk, depth, walk / depth);
 
     g_autofree char *size = command_output(
-        "arm-none-eabi-size \"$BUILD\"/obj/%s/target/src/walk.c.o | tail -1", core->library);
+        "arm-none-eabi-size \"$BUILD\"/obj/%s/target/src/walk*.o -t | tail -1", core->library);
     guint64 bytes = g_ascii_strtoull(size, NULL, 10);
     printf("     %" PRIu64 " bytes of flash (target %d)%s\n", bytes, MOST_WALKER_BYTES,
            verdict(bytes <= MOST_WALKER_BYTES));

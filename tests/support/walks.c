@@ -41,7 +41,7 @@ static unsigned number_after(const char *text, const char *words)
 WalksPatch walks_patch(void)
 {
     g_autofree char *text = command_output("fwprof patch -v app.elf 2>&1 | tee patch.txt");
-    unsigned table = number_after(text, "table takes ");
+    unsigned table = number_after(text, "table needs ");
     const char *calls = strstr(text, "agrees with");
     return (WalksPatch){table, number_after(text, "bytes, for "), number_after(calls, " of "),
                         number_after(calls, ": ")};
