@@ -5,6 +5,8 @@
 
 #include "unwind/switches.h"
 
+#include <string.h>
+
 #define OUTLINED_PREFIX "OUTLINED_FUNCTION_"
 #define THROW_PREFIX "__gnu_Unwind_"
 #define SCRATCH_REGISTERS (0xFU | 1U << REGISTER_IP)
@@ -147,30 +149,37 @@ static bool is_named(const Body *body, const char *prefix)
     return body != NULL && g_str_has_prefix(body->function->symbol, prefix);
 }
 
-static void return_from(Place place, const Body *callee, State *state)
+/* The hook pops the word that was pushed for it, which may be a leaf's only copy of lr. A hook that
+ * does not start by saving its own lr is the Thumb-1 one, which overwrites that word. */
+static Rule return_from_hook(const Body *hook, State *state)
 {
-    Rule before = state_rule(state);
-    bool hook = callee != NULL && callee->hook;
-    if (hook) {
-        Op pop = decode_multiple(true, 1U << REGISTER_LR, REGISTER_SP, false, true);
-        state_apply(state, &pop, NULL);
-    } else if (!is_named(callee, OUTLINED_PREFIX)) {
-        /* Around a call to outlined code, clang may keep the return address in one of these. */
+    Rule pushed = state_rule(state);
+    Op pop = decode_multiple(true, 1U << REGISTER_LR, REGISTER_SP, false, true);
+    state_apply(state, &pop, NULL);
+    if (state->return_slot != 0) {
+        return state_rule(state);
+    }
+    Op first = body_decode(hook, (uint32_t)hook->start);
+    bool keeps_word = first.kind == OP_STORE && memchr(first.list, REGISTER_LR, first.count);
+    if (!keeps_word || pushed.return_at >= 0 || pushed.size & FWPROF_RULE_FROM_R7) {
+        return RULE_UNKNOWN;
+    }
+    pushed.size -= HOOK_PUSHED;
+    return pushed;
+}
+
+/* Leaves the state after the call, and returns the rule during it. */
+static Rule return_from(const Body *callee, State *state)
+{
+    if (callee != NULL && callee->hook) {
+        return return_from_hook(callee, state);
+    }
+    /* Around a call to outlined code, clang may keep the return address in one of these. */
+    if (!is_named(callee, OUTLINED_PREFIX)) {
         state_clobber(state, SCRATCH_REGISTERS);
     }
-    State during = *state;
-    state_clobber(&during, 1U << REGISTER_LR);
-    Rule rule = state_rule(&during);
-    /* A leaf's only saved lr may be the word pushed for the hook. The Thumb-1 hook reuses it. */
-    if (hook && rule_equal(rule, RULE_UNKNOWN) && before.return_at < 0 &&
-        !(before.size & FWPROF_RULE_FROM_R7) && body_decode(callee, (uint32_t)callee->start).size == 4) {
-        rule = before;
-        rule.size -= HOOK_PUSHED;
-    }
-    halfword_at(place)->call = true;
     /* During a throw, libgcc rewrites the registers that its own entry points have saved. */
-    halfword_at(place)->call_rule =
-        is_named(callee, THROW_PREFIX) ? RULE_UNKNOWN : rule;
+    return is_named(callee, THROW_PREFIX) ? RULE_UNKNOWN : state_rule(state);
 }
 
 static void call(Flow *flow, Place place, const Op *op, State *state)
@@ -181,7 +190,8 @@ static void call(Flow *flow, Place place, const Op *op, State *state)
         jump(flow, callee, op->value, state);
         return;
     }
-    return_from(place, callee, state);
+    halfword_at(place)->call = true;
+    halfword_at(place)->call_rule = return_from(callee, state);
     note_depth(place.body, state);
     if (callee != NULL) {
         enter(flow, (Place){callee, op->value});
