@@ -97,6 +97,9 @@ Profile *dump_read(GBytes *bytes, const Program *program, GError **error)
         runtime_fail_other_build(error);
         return NULL;
     }
+    if (!runtime_check_arcs(&layout, image, error)) {
+        return NULL;
+    }
     if (!runtime_adds_up(&layout, image)) {
         model_fail(error, "the samples do not add up to their total; check that no stack or stray "
                           "pointer reaches libfwprof's RAM");

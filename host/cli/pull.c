@@ -92,8 +92,8 @@ static Profile *read_memory(Link *link, const Harvest *harvest, GError **error)
         return NULL;
     }
     if (!ticking) {
-        print_note("no samples are being taken: the core is halted, in a fault handler, or has "
-                   "interrupts masked; the profile ends where that began");
+        print_note("no samples are being taken: the core is halted, has interrupts masked, or is "
+                   "stuck in a fault or default handler; the profile ends where that began");
     }
     return counts_to_profile(harvest->program, layout, image);
 }

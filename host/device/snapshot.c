@@ -37,7 +37,7 @@ static bool read_all(Link *link, const RuntimeLayout *layout, RuntimeImage *imag
     }
     image->arcs = g_malloc(layout->arcs.size);
     return link_read(link, layout->arcs.slots, image->arcs, layout->arcs.size, error) &&
-           read_state(link, layout, last, error);
+           read_state(link, layout, last, error) && runtime_check_arcs(layout, image, error);
 }
 
 /* A reset of the target starts the generations anew, but also the time. */

@@ -60,7 +60,7 @@ bool runtime_locate(const Program *program, RuntimeLayout *layout, GError **erro
     if (!read_words(program, layout->arcs_address, &layout->arcs, sizeof layout->arcs)) {
         layout->arcs_address = 0;
     }
-    if (layout->clock.layout_version != FWPROF_LAYOUT_VERSION ||
+    if ((uint16_t)layout->clock.version != FWPROF_LAYOUT_VERSION ||
         !read_words(program, layout->samples_address, &layout->samples, sizeof layout->samples) ||
         !sizes_agree(layout) || !locate_tree(program, &layout->tree)) {
         return model_fail(error,
@@ -171,4 +171,13 @@ bool runtime_adds_up(const RuntimeLayout *layout, const RuntimeImage *image)
     uint64_t sum = runtime_sample_count(layout, image);
     return sum + 1 >= runtime_counter(&image->before, FWPROF_SAMPLES) &&
            sum <= runtime_counter(&image->after, FWPROF_SAMPLES);
+}
+
+bool runtime_check_arcs(const RuntimeLayout *layout, const RuntimeImage *image, GError **error)
+{
+    const struct fwprof_arc *reserved = (const struct fwprof_arc *)image->arcs;
+    /* Unprivileged threads may race past the capacity, but never past the slots. */
+    return reserved == NULL || (reserved->self == 0 && reserved->count < layout->arcs.slot_count) ||
+           model_fail(error, "the arc table holds junk; check that the linker script puts *(.bss*) "
+                             "where the start-up code clears it, and that nothing overwrites it");
 }

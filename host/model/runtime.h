@@ -65,4 +65,7 @@ uint64_t runtime_sample_count(const RuntimeLayout *layout, const RuntimeImage *i
 /* Whether that sum lies between the target's own totals. */
 bool runtime_adds_up(const RuntimeLayout *layout, const RuntimeImage *image);
 
+/* Refuses an arc table that was not cleared at start-up. */
+bool runtime_check_arcs(const RuntimeLayout *layout, const RuntimeImage *image, GError **error);
+
 #endif

@@ -70,12 +70,12 @@ FWPROF_EXTERN void fwprof_seed(uint32_t seed);
 /* The RAM for the call counts of a -pg build; 6624 bytes unless set. The sections let the linker
  * drop it from other builds. */
 #define FWPROF_ARC_RAM(bytes)                                                                      \
-    __attribute__((section(".bss.fwprof_arcs"))) static struct {                                   \
+    FWPROF_APART_(".bss.fwprof_arcs") static struct {                                              \
         struct fwprof_arc slots[(bytes) / sizeof(struct fwprof_arc)];                              \
         struct fwprof_dropped dropped;                                                             \
     } fwprof_arc_ram;                                                                              \
     FWPROF_SETTING_(struct fwprof_arc_table, fwprof_arcs,                                          \
-                    __attribute__((section(".rodata.fwprof_arcs")))) = {                           \
+                    FWPROF_APART_(".rodata.fwprof_arcs")) = {                                      \
         fwprof_arc_ram.slots,                                                                      \
         (bytes) / sizeof(struct fwprof_arc),                                                       \
         sizeof(struct fwprof_arc),                                                                 \
@@ -92,13 +92,13 @@ FWPROF_EXTERN void fwprof_seed(uint32_t seed);
 
 /* The RAM for call stacks; 4096 bytes unless set. More gives less noise on large programs. */
 #define FWPROF_STACK_TREE_RAM(bytes)                                                               \
-    __attribute__((section(".bss.fwprof_stack_tree"))) static struct {                             \
+    FWPROF_APART_(".bss.fwprof_stack_tree") static struct {                                        \
         struct fwprof_tree tree;                                                                   \
         uint32_t nodes[((bytes) - sizeof(struct fwprof_tree)) / 4];                                \
     } fwprof_stack_tree_ram;                                                                       \
     FWPROF_SETTING_(struct fwprof_tree_place, fwprof_stack_tree,                                   \
-                    __attribute__((section(".rodata.fwprof_stack_tree")))) = {                     \
-        &fwprof_stack_tree_ram.tree, sizeof fwprof_stack_tree_ram};                                \
+                    FWPROF_APART_(".rodata.fwprof_stack_tree")) = {&fwprof_stack_tree_ram.tree,    \
+                                                                   sizeof fwprof_stack_tree_ram};  \
     typedef char fwprof_stack_tree_ram_is_1_to_64_KiB                                              \
         [(bytes) >= FWPROF_SMALLEST_TREE && (bytes) <= FWPROF_LARGEST_TREE ? 1 : -1]
 
@@ -156,9 +156,14 @@ FWPROF_EXTERN void fwprof_dump_stacks(struct fwprof_sink *sink);
             ((wide)-1) * 8, (ram).slots + (count) - (wide), (count), (ram).contexts, sizeof(ram)   \
     }
 
-/* The library's own defaults make this weak. */
-#ifndef FWPROF_BINDING_
-#define FWPROF_BINDING_
+/* The library's own defaults are weak. Each is alone in its file, so it needs no section of its
+ * own, which some linker scripts would not place. */
+#ifdef FWPROF_DEFAULT_
+#define FWPROF_BINDING_ __attribute__((used, weak))
+#define FWPROF_APART_(name)
+#else
+#define FWPROF_BINDING_ __attribute__((used))
+#define FWPROF_APART_(name) __attribute__((section(name)))
 #endif
 
 #define FWPROF_SETTING_(type, name, attributes)                                                    \
@@ -191,13 +196,13 @@ FWPROF_EXTERN void fwprof_dump_stacks(struct fwprof_sink *sink);
         __asm__(FWPROF_ENTER_("fwprof_" #family "_handler"));                                      \
     }                                                                                              \
     FWPROF_TIMER_FAMILY_(family);                                                                  \
-    FWPROF_SETTING_(uint32_t, fwprof_timer_count,                                                  \
-                    __attribute__((section(".rodata.fwprof_timer_count")))) =                      \
-        (base) + (count_offset);                                                                   \
     FWPROF_SETTING_(struct fwprof_clock, fwprof_sampling_clock, ) = {                              \
-        FWPROF_LAYOUT_VERSION,   (base),                                                           \
-        (greatest_count),        ((irq) < 0 ? 0xE000ED24U : 0xE000E400U) + (uint32_t)(irq),        \
-        fwprof_##family##_begin, fwprof_##family##_end}
+        FWPROF_LAYOUT_VERSION | (count_offset) << FWPROF_COUNT_OFFSET_SHIFT,                       \
+        (base),                                                                                    \
+        (greatest_count),                                                                          \
+        ((irq) < 0 ? 0xE000ED24U : 0xE000E400U) + (uint32_t)(irq),                                 \
+        fwprof_##family##_begin,                                                                   \
+        fwprof_##family##_end}
 
 #else
 

@@ -76,8 +76,11 @@ enum fwprof_error {
 #define FWPROF_SHORTEST_PERIOD 200U
 #define FWPROF_PERIOD_BITS 23
 
+#define FWPROF_COUNT_OFFSET_SHIFT 16
+
 struct fwprof_clock {
-    uint32_t layout_version;
+    uint32_t
+        version;    /* of this layout; its high half is the offset of the timer's count register */
     uint32_t timer; /* its address; bit 0 of the register there says whether it is on */
     uint32_t greatest_count;
     uint32_t priority; /* the address of its interrupt's priority byte */
@@ -135,7 +138,7 @@ struct fwprof_arc_table {
 };
 
 /* An eighth stays empty, so that the search for a new arc ends soon. */
-#define FWPROF_ARC_CAPACITY(slots) ((slots) - (slots) / 8 - 1)
+#define FWPROF_ARC_CAPACITY(slots) ((slots) - (slots) / 8 - 2)
 
 /* The status is 0 while there are no counts. That of a running profile is unlike junk, since the
  * call hook tests it before the start-up code has cleared RAM. */

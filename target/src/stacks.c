@@ -24,7 +24,6 @@ struct fwprof_sampler_stack {
 };
 
 extern const struct fwprof_tree_place fwprof_stack_tree;
-extern const uint32_t fwprof_timer_count; /* the address of that register */
 
 /* Takes two more of the sampler's registers, and gives `ip` back. */
 uint32_t fwprof_sample_stack(struct fwprof_sampler_stack *stack, uint32_t ip, uint32_t r6);
@@ -97,7 +96,8 @@ fwprof_sample_stack(struct fwprof_sampler_stack *stack, uint32_t ip, uint32_t r6
         fwprof_count_stack(tree, stack);
     }
     uint32_t count = FWPROF_THUMB1 ? r6 : stack->r3; /* as the sampler read it */
-    uint32_t spent = (count - FWPROF_REGISTER(fwprof_timer_count)) & fwprof_state.reload;
+    uint32_t offset = fwprof_sampling_clock.version >> FWPROF_COUNT_OFFSET_SHIFT;
+    uint32_t spent = (count - FWPROF_REGISTER(fwprof_state.timer + offset)) & fwprof_state.reload;
     stack->ticks += spent;
     tree->ticks[1] += __builtin_add_overflow(tree->ticks[0], spent, &tree->ticks[0]);
     return ip;

@@ -60,10 +60,10 @@ static void every_way_of_building_counts_the_same(void **state)
         bool clang;
     } WAYS[] = {
         {"-pg -O0", RIG_NEWLIB, false, false},
-        {"-pg -Os -flto -Wl,--gc-sections -ffunction-sections -fdata-sections", RIG_NO_LIBC, false,
-         false},
+        {"-pg -DARC_RAM=2400 -Os -flto -Wl,--gc-sections -ffunction-sections -fdata-sections",
+         RIG_NO_LIBC, false, false},
         {"-pg -O0 -mlong-calls", RIG_NO_LIBC, true, false},
-        {"-pg -O3 -flto -Wl,--gc-sections", RIG_NEWLIB_NANO, true, false},
+        {"-pg -O3 -flto", RIG_NEWLIB_NANO, true, false},
         {"-Xclang -pg -meabi gnu -Wl,--gc-sections", RIG_NEWLIB_NANO, true, true},
     };
     const char *const boards[] = {M3, M0};
@@ -75,6 +75,20 @@ static void every_way_of_building_counts_the_same(void **state)
                                    .fwprof = true, .clang = WAYS[i].clang});
         }
     }
+}
+
+/* Such a script leaves any other section outside what the start-up code copies and clears. */
+static void a_linker_script_without_wildcards_serves_or_is_named(void **state)
+{
+    (void)state;
+    command_do("sed -e 's/ [.]bss[.][*]//; s/ [.]rodata[.][*]//' \"$SOURCE\"/linker/sections.ld "
+               ">sections.ld");
+    check_calls((RigBuild){M3, .flags = "-pg", .libc = RIG_NO_LIBC, .fwprof = true});
+    rig_build(.board = M3, .sources = "many_arcs.c", .flags = "-pg -DARC_RAM=2400",
+              .libc = RIG_NO_LIBC, .fwprof = true);
+    command_do("rm sections.ld");
+    command_free(rig_run(.board = M3));
+    command_assert_refused("fwprof " GRAPH, "linker script");
 }
 
 /* Returns how many callees have all their calls. Any other must be marked. */
@@ -171,6 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_are_exact_under_interrupts_on_every_core),
         cmocka_unit_test(every_way_of_building_counts_the_same),
+        cmocka_unit_test(a_linker_script_without_wildcards_serves_or_is_named),
         cmocka_unit_test(a_full_table_marks_counts_and_names_a_size_that_does),
         cmocka_unit_test(counters_do_not_wrap),
         cmocka_unit_test(gnu_gprof_shows_the_same_counts),

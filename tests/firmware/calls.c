@@ -5,6 +5,9 @@
 #define ROUNDS 60000
 
 PROFILED_CLOCK;
+#ifdef ARC_RAM
+FWPROF_ARC_RAM(ARC_RAM);
+#endif
 
 static volatile uint32_t ticks;
 static volatile uint32_t sink;
