@@ -82,6 +82,19 @@ static bool parse(int argc, char **argv, PullOptions *options, Harvest *harvest,
            options_fail(error, "--for goes with --semihosting");
 }
 
+/* The calls are read after the samples, which takes a few times as long as reading those alone. */
+static void note_skew(const RuntimeImage *image)
+{
+    const double worth_noting = 0.01;
+    double ticks = (double)runtime_ticks(&image->after);
+    double reading = ticks - (double)runtime_ticks(&image->before);
+    if (image->arcs != NULL && reading > ticks * worth_noting) {
+        print_note("the firmware ran on while it was read, so calls may be up to %.0f%% ahead of "
+                   "times; a longer run lessens that",
+                   ceil(300 * reading / ticks));
+    }
+}
+
 static Profile *read_memory(Link *link, const Harvest *harvest, GError **error)
 {
     const RuntimeLayout *layout = &harvest->layout;
@@ -95,6 +108,7 @@ static Profile *read_memory(Link *link, const Harvest *harvest, GError **error)
         print_note("no samples are being taken: the core is halted, has interrupts masked, or is "
                    "stuck in a fault or default handler; the profile ends where that began");
     }
+    note_skew(image);
     return counts_to_profile(harvest->program, layout, image);
 }
 

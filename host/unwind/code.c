@@ -47,7 +47,7 @@ static void add_body(Code *code, ProgramSpan span, bool nameless)
                  .end = (uint32_t)(span.start + size),
                  .function = program_function(code->program, span.index),
                  .bytes = bytes,
-.nameless = nameless,
+                 .nameless = nameless,
                  .halfwords = g_new0(Halfword, size / 2)};
     body.hook = !nameless && strcmp(body.function->symbol, PROGRAM_CALL_HOOK) == 0;
     g_array_append_val(code->bodies, body);

@@ -29,7 +29,7 @@ typedef struct {
     const ProgramFunction *function;
     const uint8_t *bytes;
     Halfword *halfwords;
-    bool nameless; /* it has no symbol, and lies just before `function` */
+    bool nameless;    /* it has no symbol, and lies just before `function` */
     bool called;      /* directly */
     bool called_late; /* by any but the reset handler */
     bool handler;     /* in the vector table */

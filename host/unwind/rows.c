@@ -143,7 +143,8 @@ static void add_overrides(Builder *builder, const Body *body, guint row)
         }
         if (halfword_may_run(body_halfword(body, address))) {
             uint8_t number = g_array_index(rows, Row, row).rule;
-            Rule usual = rule_numbered(builder, address == body->start ? FWPROF_RULE_AT_ENTRY : number);
+            Rule usual =
+                rule_numbered(builder, address == body->start ? FWPROF_RULE_AT_ENTRY : number);
             usual.size &= (uint16_t)~FWPROF_RULE_ENDS_IN_CALL;
             cover_instruction(builder, address, body_halfword(body, address)->rule, usual);
         }

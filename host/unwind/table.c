@@ -176,7 +176,8 @@ static void seal(Table *table, const Code *code)
     set(table, TABLE_FIELD(digest), digest, 4);
 }
 
-GByteArray *table_encode(const Code *code, const Rows *rows, const GArray *ram, uint32_t address, unsigned page_bits)
+GByteArray *table_encode(const Code *code, const Rows *rows, const GArray *ram, uint32_t address,
+                         unsigned page_bits)
 {
     Table table = {g_byte_array_new(), address, page_bits};
     /* The header, the regions, and as much of one more as says that it has no size. */

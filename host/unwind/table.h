@@ -14,7 +14,8 @@
 #define TABLE_MOST_PAGE_BITS 8
 
 /* A table for `address`, in whole words. `ram` holds MemoryRanges. */
-GByteArray *table_encode(const Code *code, const Rows *rows, const GArray *ram, uint32_t address, unsigned page_bits);
+GByteArray *table_encode(const Code *code, const Rows *rows, const GArray *ram, uint32_t address,
+                         unsigned page_bits);
 
 /* What `host_digest` should be, for a table that has at least a header. */
 uint32_t table_host_digest(const Program *program, const uint8_t *table, size_t size);

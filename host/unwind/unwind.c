@@ -32,8 +32,8 @@ static void add_region(GArray *functions, const Program *program, uint64_t table
 {
     uint64_t starts = field(program, table + TABLE_REGION(index, row_starts), 4);
     uint64_t last_rows = field(program, table + TABLE_REGION(index, last_rows), 4);
-    uint64_t last_page =
-        (field(program, table + TABLE_REGION(index, size), 4) - 1) >> field(program, table + TABLE_REGION(index, page_bits), 4) % 32;
+    uint64_t last_page = (field(program, table + TABLE_REGION(index, size), 4) - 1) >>
+                         field(program, table + TABLE_REGION(index, page_bits), 4) % 32;
     uint32_t last_row = field(program, last_rows + 2 * last_page, 2);
     uint32_t address = field(program, table + TABLE_REGION(index, start), 4);
     while (functions->len <= last_row) {

@@ -97,7 +97,8 @@ struct fwprof_unwind_header {
     FWPROF_POINTER(const struct fwprof_range *ram, ram);
 };
 
-#define FWPROF_UNWIND_ASSERT(name, value) typedef char fwprof_check_##name[(value) == FWPROF_##name ? 1 : -1]
+#define FWPROF_UNWIND_ASSERT(name, value)                                                          \
+    typedef char fwprof_check_##name[(value) == FWPROF_##name ? 1 : -1]
 
 FWPROF_UNWIND_ASSERT(UNWIND_HEADER_SIZE, sizeof(struct fwprof_unwind_header));
 FWPROF_UNWIND_ASSERT(REGION_ROW_RULES, offsetof(struct fwprof_region, row_rules));

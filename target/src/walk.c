@@ -1,4 +1,5 @@
-/* Checks the table, and finds where a walk starts and how far it may read. docs/unwinding.md explains the table. */
+/* Checks the table, and finds where a walk starts and how far it may read. docs/unwinding.md
+ * explains the table. */
 #include "walk.h"
 
 #include "runtime.h"
@@ -16,7 +17,8 @@
 /* By way of assembly, so that the compiler cannot know what the array held before the patch. */
 FWPROF_INLINE const struct fwprof_unwind_header *fwprof_table(void)
 {
-    extern const uint32_t fwprof_unwind_table[];
+    /* Weak, for firmware without stacks that builds all these sources and drops none. */
+    extern const uint32_t fwprof_unwind_table[] __attribute__((weak));
     const void *table = fwprof_unwind_table;
     __asm__("" : "+r"(table));
     return table;

@@ -20,6 +20,7 @@
 
     .syntax unified
     .thumb
+    .weak fwprof_unwind_table
     .text
     .global fwprof_walk_frames
     .type fwprof_walk_frames, %function

@@ -79,7 +79,8 @@ static void measure_builds(const Core *core)
 static double instructions_a_walk(const Core *core)
 {
     walks_patch();
-    g_autoptr(Command) run = rig_run(.board = core->board, .episodes = "fwprof_walk:fwprof_walk_frames");
+    g_autoptr(Command) run =
+        rig_run(.board = core->board, .episodes = "fwprof_walk:fwprof_walk_frames");
     g_autoptr(RigCounts) counts = rig_counts_read(RIG_DEFAULT_ELF);
     return rig_counts_episodes(counts, "fwprof_walk").mean;
 }
@@ -89,8 +90,8 @@ static void build_to_fit(const Core *core, const char *sources, const char *flag
 {
     RigBuild build = {core->board, sources, flags, .libc = RIG_NEWLIB, .fwprof = true};
     rig_build_with(&build);
-    g_autofree char *fitted =
-        g_strdup_printf("%s -DTABLE_BYTES=%u", flags, walks_patch().table * (100 + spare) / 100 + 8);
+    g_autofree char *fitted = g_strdup_printf("%s -DTABLE_BYTES=%u", flags,
+                                              walks_patch().table * (100 + spare) / 100 + 8);
     build.flags = fitted;
     rig_build_with(&build);
 }
@@ -107,7 +108,8 @@ static void measure_chain(const Core *core, unsigned spare)
     double shallow = instructions_at_depth(core, SHALLOW, spare);
     double frame = (instructions_at_depth(core, DEEP, spare) - shallow) / (DEEP - SHALLOW);
     printf("%-4s small functions, %2u%% spare: %.1f instructions a frame (target %.0f), and %.0f a "
-           "walk%s\n", core->core, spare, frame, core->most_instructions, shallow - SHALLOW * frame,
+           "walk%s\n",
+           core->core, spare, frame, core->most_instructions, shallow - SHALLOW * frame,
            verdict(frame <= core->most_instructions));
 }
 
