@@ -79,8 +79,8 @@ static void drop_unkept_time(Graph *graph, const Tree *tree, const Share *shares
                              const MeasureEdits *edits)
 {
     guint rows = graph->flat->rows->len;
-    g_autofree double *all = g_new0(double, rows);
-    g_autofree double *kept = g_new0(double, rows);
+    double *all = g_new0(double, rows);
+    double *kept = g_new0(double, rows);
     for (guint i = 0; i < tree->nodes->len; i++) {
         all[shares[i].row] += tree_node(tree, i)->self;
         kept[shares[i].row] += shares[i].self;
@@ -89,12 +89,14 @@ static void drop_unkept_time(Graph *graph, const Tree *tree, const Share *shares
         flat_row(graph->flat, id)->self *=
             all[id] > 0 ? kept[id] / all[id] : is_kept(edits, id, edits->included == NULL);
     }
+    g_free(all);
+    g_free(kept);
 }
 
 /* Where the outermost node of an arc or a function ends tells which nodes are its recursions. */
 static void measure_arcs(Graph *graph, const Tree *tree, const Share *shares)
 {
-    g_autofree uint32_t *ends = g_new0(uint32_t, graph->arcs->len + 1);
+    uint32_t *ends = g_new0(uint32_t, graph->arcs->len + 1);
     for (guint i = 0; i < graph->arcs->len; i++) {
         graph_arc(graph, i)->self = graph_arc(graph, i)->children = 0;
     }
@@ -111,11 +113,12 @@ static void measure_arcs(Graph *graph, const Tree *tree, const Share *shares)
         arc->self += shares[i].self;
         arc->children += shares[i].children;
     }
+    g_free(ends);
 }
 
 static void measure_functions(Graph *graph, const Tree *tree, const Share *shares)
 {
-    g_autofree uint32_t *ends = g_new0(uint32_t, graph->flat->rows->len);
+    uint32_t *ends = g_new0(uint32_t, graph->flat->rows->len);
     for (uint32_t id = 0; id < graph->flat->rows->len; id++) {
         graph->nodes[id].children = graph->variances[id] = 0;
     }
@@ -129,6 +132,7 @@ static void measure_functions(Graph *graph, const Tree *tree, const Share *share
             graph->variances[id] += ends[id] > i + 1 ? tree_node(tree, i)->variance : 0;
         }
     }
+    g_free(ends);
 }
 
 static double time_on_arcs(const Graph *graph, const GraphNode *node)
@@ -173,7 +177,7 @@ void measure_graph(Graph *graph, const Tree *top_down, MeasureEdits edits)
 {
     g_free(graph->variances);
     graph->variances = g_new(double, graph->flat->rows->len);
-    g_autofree Share *shares = find_shares(graph, top_down, &edits);
+    Share *shares = find_shares(graph, top_down, &edits);
     if (edits.included != NULL || edits.excluded != NULL) {
         drop_unkept_time(graph, top_down, shares, &edits);
     }
@@ -187,4 +191,5 @@ void measure_graph(Graph *graph, const Tree *top_down, MeasureEdits edits)
         GraphCycle *cycle = graph_cycle(graph, i);
         cycle->children = at_most_the_rest(graph->flat, cycle->children, cycle->self);
     }
+    g_free(shares);
 }

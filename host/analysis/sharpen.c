@@ -59,11 +59,18 @@ static void scale_functions(Flat *flat, double scale)
     }
 }
 
-/* They do not if files without stacks were summed in. */
+/* They do not if files without stacks were summed in, or if no stack has a frame. */
 static bool stacks_cover_samples(const Flat *flat)
 {
     double samples = (double)(flat->samples - flat->profile->blocked);
-    return fabs(stacks_count(&flat->profile->stacks) - samples) <= 1 + ROUNDING * samples;
+    const Stacks *stacks = &flat->profile->stacks;
+    bool has_frames = false;
+    for (guint i = 0; i < stacks->frames->len; i++) {
+        const StacksFrame *frame = stacks_frame(stacks, i);
+        has_frames |=
+            frame->count > 0 && program_function_at(flat->program, frame->address) != PROGRAM_NONE;
+    }
+    return has_frames && fabs(stacks_count(stacks) - samples) <= 1 + ROUNDING * samples;
 }
 
 void sharpen_functions(Flat *flat)
@@ -71,17 +78,11 @@ void sharpen_functions(Flat *flat)
     if (flat->profile->least_variance <= 0 || !stacks_cover_samples(flat)) {
         return;
     }
-    g_autofree Estimate *estimates = estimate_from_stacks(flat);
+    Estimate *estimates = estimate_from_stacks(flat);
     double before = sum_functions(flat);
-    double stacked = 0;
-    for (guint id = 0; id < flat->program->functions->len; id++) {
-        stacked += estimates[id].self;
-    }
-    if (stacked <= 0) {
-        return;
-    }
     for (guint id = 0; id < flat->program->functions->len; id++) {
         blend(flat->profile, flat_row(flat, id), estimates[id]);
     }
+    g_free(estimates);
     scale_functions(flat, before / sum_functions(flat));
 }

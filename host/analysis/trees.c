@@ -93,7 +93,7 @@ Tree *trees_top_down(const Flat *flat)
 {
     const Stacks *stacks = &flat->profile->stacks;
     g_autoptr(Tails) tails = tails_new(flat);
-    g_autofree uint32_t *nodes = g_new0(uint32_t, stacks->frames->len);
+    uint32_t *nodes = g_new0(uint32_t, stacks->frames->len);
     Builder builder = {tree_new(flat), tails, stacks, nodes, .scale = 1};
 
     /* They differ where files without stacks were summed in. */
@@ -109,13 +109,14 @@ Tree *trees_top_down(const Flat *flat)
     }
     add_other_rows(builder.tree, builder.frameless);
     tree_finish(builder.tree);
+    g_free(nodes);
     return builder.tree;
 }
 
 Tree *trees_below(const Tree *top_down, const bool *marked_rows)
 {
     Tree *tree = tree_new(top_down->flat);
-    g_autofree uint32_t *copies = g_new0(uint32_t, top_down->nodes->len);
+    uint32_t *copies = g_new0(uint32_t, top_down->nodes->len);
     for (guint i = 0; i < top_down->nodes->len; i++) {
         TreeNode node = *tree_node(top_down, i);
         node.parent = node.parent != PROGRAM_NONE ? copies[node.parent] : PROGRAM_NONE;
@@ -123,6 +124,7 @@ Tree *trees_below(const Tree *top_down, const bool *marked_rows)
         copies[i] = kept ? tree_add(tree, node) : PROGRAM_NONE;
     }
     tree_finish(tree);
+    g_free(copies);
     return tree;
 }
 
@@ -166,7 +168,7 @@ Selection *trees_select(const Tree *tree, const bool *ignored_rows, double least
         i = eligible ? i + 1 : node->end;
     }
     sort_by_key(ranked);
-    g_autofree bool *chosen = g_new0(bool, tree->nodes->len);
+    bool *chosen = g_new0(bool, tree->nodes->len + 1);
     for (guint i = 0; i < ranked->len && (top == 0 || i < top); i++) {
         chosen[g_array_index(ranked, SortEntry, i).index] = true;
     }
@@ -177,5 +179,6 @@ Selection *trees_select(const Tree *tree, const bool *ignored_rows, double least
         selection->hidden_rows += !chosen[i];
         selection->hidden_self += chosen[i] ? 0 : tree_node(tree, i)->self;
     }
+    g_free(chosen);
     return selection;
 }

@@ -31,7 +31,7 @@ static uint16_t field(const uint32_t *words, size_t offset)
 /* A function's start may belong to another one inside it, so this goes by the spans. */
 static uint64_t *addresses_by_id(const Program *program)
 {
-    g_autofree uint64_t *owned = g_new0(uint64_t, program->functions->len);
+    uint64_t *owned = g_new0(uint64_t, program->functions->len);
     for (guint i = 0; i < program->functions->len; i++) {
         owned[i] = program_function(program, i)->start;
     }
@@ -44,6 +44,7 @@ static uint64_t *addresses_by_id(const Program *program)
         uint32_t function = g_array_index(program->walked, uint32_t, id);
         addresses[id] = function != PROGRAM_NONE ? owned[function] : STACKS_NO_FUNCTION;
     }
+    g_free(owned);
     return addresses;
 }
 
@@ -118,16 +119,18 @@ static bool read_stacks(Stacks *stacks, const Program *program, const uint32_t *
                         const struct fwprof_tree *header)
 {
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(StacksFrame));
-    g_autofree bool *visited = g_new0(bool, header->used);
-    g_autofree uint64_t *addresses = addresses_by_id(program);
+    bool *visited = g_new0(bool, header->used);
+    uint64_t *addresses = addresses_by_id(program);
     Stacks apart = {.frames = frames, .stride = header->skipped + 1.0};
     Reader reader = {words, *header, visited, addresses, program->walked->len, &apart};
-    if (!read_frames(&reader) || !stacks_are_valid(&apart)) {
-        return false;
+    bool sound = read_frames(&reader) && stacks_are_valid(&apart);
+    if (sound) {
+        g_auto(Tally) tally = {0};
+        stacks_add(stacks, &tally, &apart);
     }
-    g_auto(Tally) tally = {0};
-    stacks_add(stacks, &tally, &apart);
-    return true;
+    g_free(visited);
+    g_free(addresses);
+    return sound;
 }
 
 static void add_noise(Stacks *stacks, uint32_t weight)

@@ -32,17 +32,19 @@ static bool read_once(Link *link, const struct fwprof_tree_place *place, uint32_
 
 uint32_t *stack_tree_read(Link *link, const struct fwprof_tree_place *place, GError **error)
 {
-    g_autofree uint32_t *words = g_malloc0(place->size);
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        bool steady = false;
-        if (!read_once(link, place, words, &steady, error)) {
-            return NULL;
-        }
-        if (steady) {
-            return g_steal_pointer(&words);
-        }
+    uint32_t *words = g_malloc0(place->size);
+    bool read = true;
+    bool steady = false;
+    for (int attempt = 0; read && !steady && attempt < ATTEMPTS; attempt++) {
+        read = read_once(link, place, words, &steady, error);
     }
-    model_fail(error, "the tree of stacks was thinned or reset during every reading; let the "
-                      "profile run for longer, sample at a lower rate, or dump it");
+    if (steady) {
+        return words;
+    }
+    g_free(words);
+    if (read) {
+        model_fail(error, "the tree of stacks was thinned or reset during every reading; let the "
+                          "profile run for longer, sample at a lower rate, or dump it");
+    }
     return NULL;
 }

@@ -17,7 +17,7 @@ void stacks_add(Stacks *total, Tally *tally, const Stacks *part)
     total->least_variance += part->least_variance;
     total->seconds += part->seconds;
     total->stride = MAX(total->stride, part->stride);
-    g_autofree uint32_t *places = g_new0(uint32_t, part->frames->len);
+    uint32_t *places = g_new0(uint32_t, part->frames->len);
     for (guint i = 0; i < part->frames->len; i++) {
         StacksFrame frame = *stacks_frame(part, i);
         frame.parent = frame.parent != PROGRAM_NONE ? places[frame.parent] : PROGRAM_NONE;
@@ -29,6 +29,7 @@ void stacks_add(Stacks *total, Tally *tally, const Stacks *part)
             stacks_frame(total, places[i])->variance += frame.variance;
         }
     }
+    g_free(places);
 }
 
 void stacks_scale(Stacks *stacks, double weight)
@@ -52,7 +53,7 @@ double stacks_count(const Stacks *stacks)
 void stacks_count_by_end(const Stacks *stacks, const Program *program, double counts[STACKS_ENDS])
 {
     memset(counts, 0, STACKS_ENDS * sizeof *counts);
-    g_autofree uint8_t *ends = g_new0(uint8_t, stacks->frames->len);
+    uint8_t *ends = g_new0(uint8_t, stacks->frames->len);
     for (guint i = 0; i < stacks->frames->len; i++) {
         const StacksFrame *frame = stacks_frame(stacks, i);
         uint32_t function = program_function_at(program, frame->address);
@@ -61,22 +62,21 @@ void stacks_count_by_end(const Stacks *stacks, const Program *program, double co
         }
         counts[ends[i]] += frame->count;
     }
+    g_free(ends);
 }
 
 bool stacks_are_valid(const Stacks *stacks)
 {
-    g_autofree uint8_t *depths = g_new0(uint8_t, stacks->frames->len);
-    for (guint i = 0; i < stacks->frames->len; i++) {
+    uint8_t *depths = g_new0(uint8_t, stacks->frames->len);
+    bool valid = true;
+    for (guint i = 0; valid && i < stacks->frames->len; i++) {
         const StacksFrame *frame = stacks_frame(stacks, i);
-        if (frame->parent != PROGRAM_NONE) {
-            if (frame->parent >= i || depths[frame->parent] == UINT8_MAX) {
-                return false;
-            }
+        if (frame->parent < i) {
             depths[i] = depths[frame->parent] + 1;
         }
-        if (frame->end >= STACKS_ENDS || MAX(frame->count, frame->variance) > MOST_IN_STACKS) {
-            return false;
-        }
+        valid = (frame->parent == PROGRAM_NONE || depths[i] != 0) && frame->end < STACKS_ENDS &&
+                MAX(frame->count, frame->variance) <= MOST_IN_STACKS;
     }
-    return true;
+    g_free(depths);
+    return valid;
 }

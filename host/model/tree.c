@@ -40,7 +40,7 @@ uint32_t tree_add(Tree *tree, TreeNode node)
 /* Also returns how many nodes each subtree keeps. */
 static uint32_t *sum_totals(Tree *tree)
 {
-    uint32_t *sizes = g_new0(uint32_t, tree->nodes->len);
+    uint32_t *sizes = g_new0(uint32_t, tree->nodes->len + 1);
     for (guint i = tree->nodes->len; i-- > 0;) {
         TreeNode *node = tree_node(tree, i);
         node->total += node->self;
@@ -69,9 +69,9 @@ static GArray *order_by_total(const Tree *tree)
 
 void tree_finish(Tree *tree)
 {
-    g_autofree uint32_t *sizes = sum_totals(tree);
+    uint32_t *sizes = sum_totals(tree);
     g_autoptr(GArray) order = order_by_total(tree);
-    g_autofree uint32_t *places = g_new0(uint32_t, tree->nodes->len);
+    uint32_t *places = g_new0(uint32_t, tree->nodes->len + 1);
     g_autoptr(GArray) unordered = tree->nodes;
     tree->nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(TreeNode)), order->len);
     tally_clear(&tree->tally);
@@ -89,6 +89,8 @@ void tree_finish(Tree *tree)
         node.depth = parent->depth + 1;
         *tree_node(tree, places[old]) = node;
     }
+    g_free(sizes);
+    g_free(places);
 }
 
 double tree_error(const Tree *tree, const TreeNode *node)

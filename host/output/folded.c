@@ -13,7 +13,7 @@ static void append_frame(GString *stack, const char *label)
 void folded_write(GString *out, const Tree *top_down)
 {
     g_autoptr(GString) stack = g_string_new(NULL);
-    g_autofree size_t *lengths = g_new0(size_t, top_down->nodes->len + 1); /* by depth */
+    size_t *lengths = g_new0(size_t, top_down->nodes->len + 1); /* by depth */
     double exact = 0;
     uint64_t written = 0;
     for (guint i = 0; i < top_down->nodes->len; i++) {
@@ -31,4 +31,5 @@ void folded_write(GString *out, const Tree *top_down)
             written = summary_whole(exact);
         }
     }
+    g_free(lengths);
 }

@@ -139,7 +139,7 @@ static void describe_stacks_problem(GString *line, const Flat *flat)
 static void describe_cuts(GString *line, const Flat *flat)
 {
     static const char *const CAUSES[STACKS_ENDS] = {
-        [FWPROF_WALK_TOO_DEEP] = "at over " G_STRINGIFY(FWPROF_WALK_DEPTH) " frames",
+        [FWPROF_WALK_TOO_DEEP] = ("at over " G_STRINGIFY(FWPROF_WALK_DEPTH) " frames"),
         [FWPROF_WALK_NO_RULE] = "in code that has no unwind rule",
         [FWPROF_WALK_UNREADABLE] = "at a stack that cannot be read",
         [STACKS_NO_ROOM] = "for want of FWPROF_STACK_TREE_RAM",
