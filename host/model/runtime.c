@@ -5,7 +5,7 @@
 enum {
     MOST_TABLE_BYTES = 1 << 20,
     /* From the sampler's reading of a timer that counts core cycles to its restart. */
-    READ_TO_RESTART_TICKS = 4,
+    READ_TO_RESTART_TICKS = 6,
 };
 
 static uint32_t address_of(const Program *program, const char *name)
