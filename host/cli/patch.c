@@ -1,5 +1,5 @@
-#define _XOPEN_SOURCE                                                                              \
-    700 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): realpath */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for realpath() */
+#define _XOPEN_SOURCE 700
 
 #include "unwind/patch.h"
 #include "cli/commands.h"

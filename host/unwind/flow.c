@@ -156,7 +156,7 @@ static Rule return_from_hook(const Body *hook, State *state)
     Rule pushed = state_rule(state);
     Op pop = decode_multiple(true, 1U << REGISTER_LR, REGISTER_SP, false, true);
     state_apply(state, &pop, NULL);
-    if (state->return_slot != 0) {
+    if (state->return_slot != 0 || rule_equal(pushed, RULE_ROOT)) {
         return state_rule(state);
     }
     Op first = body_decode(hook, (uint32_t)hook->start);
@@ -186,7 +186,8 @@ static void call(Flow *flow, Place place, const Op *op, State *state)
 {
     Body *callee = op->kind == OP_CALL ? code_body_at(flow->code, op->value) : NULL;
     state_clobber(state, 1U << REGISTER_LR);
-    if (callee == place.body && op->value != callee->start) { /* Thumb-1's far jump */
+    if (callee != NULL && callee == place.body &&
+        op->value != callee->start) { /* Thumb-1's far jump */
         jump(flow, callee, op->value, state);
         return;
     }

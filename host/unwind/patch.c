@@ -95,14 +95,18 @@ Patch *patch_new(const Program *program, GArray *ram, GError **error)
     }
     g_autoptr(Code) code = code_new(program);
     flow_find_rules(code);
-    g_autoptr(Patch) patch = g_new0(Patch, 1);
+    Patch *patch = g_new0(Patch, 1);
     patch->verdict = debug_frame_check(code);
     patch->ram = ram->len > 0 ? g_array_ref(ram) : memory_find_ram(code);
     patch->gaps = g_array_new(FALSE, FALSE, sizeof(PatchGap));
     for (guint i = 0; i < code->bodies->len; i++) {
         survey(patch, code_body(code, i));
     }
-    return fill(patch, code, array, error) ? g_steal_pointer(&patch) : NULL;
+    if (!fill(patch, code, array, error)) {
+        patch_free(patch);
+        return NULL;
+    }
+    return patch;
 }
 
 void patch_free(Patch *patch)

@@ -34,7 +34,9 @@ FWPROF_UNINSTRUMENTED enum fwprof_unwind_status fwprof_walk_check(void)
         return FWPROF_UNWIND_STALE;
     }
     uint32_t digest = 0;
-    for (const struct fwprof_range *range = table->checked; range->end != 0; range++) {
+    /* Erased flash ends the list as its own end does, in case the table was only partly written. */
+    for (const struct fwprof_range *range = table->checked;
+         fwprof_is_own_code(range->end - 1, table->address); range++) {
         for (uint32_t address = range->start; address < range->end; address += 4) {
             digest = fwprof_digest(digest, *(const fwprof_word *)address);
         }

@@ -36,6 +36,14 @@ static void stacks_are_right(void **state)
     assert_true(score_build(*(WalksBuild *)*state).right >= SAMPLES * 0.999);
 }
 
+/* At the hook's last instruction, the exception frame may cover a leaf's return address. */
+static void stacks_go_through_the_call_hook(G_GNUC_UNUSED void **state)
+{
+    WalksScore score = score_build((WalksBuild){.board = M3, .flags = "-pg -DCOUNT_CALLS"});
+    assert_true(score.right >= SAMPLES * 0.99);
+    command_do("test $(grep -v longjmp misses.txt | cut -d' ' -f6 | sort -u | wc -l) -le 1");
+}
+
 static void a_throw_cuts_only_the_stacks_inside_it(G_GNUC_UNUSED void **state)
 {
     WalksScore score = score_build((WalksBuild){M3, "-DTHROWS", .classes = true});
@@ -184,9 +192,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BUILD_TEST("on_m0_with_pg", .board = "microbit", .flags = "-Os -pg -DCOUNT_CALLS"),
-        BUILD_TEST("on_m3_with_pg_at_O0", .board = M3, .flags = "-O0 -pg -DCOUNT_CALLS"),
+        BUILD_TEST("on_m3_at_O0", .board = M3, .flags = "-O0", .classes = true),
         BUILD_TEST("on_m4f_with_lto", .board = "mps2-an386", .flags = "-flto"),
         BUILD_TEST("on_m33_with_clang", .board = M33, .flags = "-Oz", .clang = true),
+        TEST(stacks_go_through_the_call_hook),
         TEST(a_throw_cuts_only_the_stacks_inside_it),
         TEST(depth_is_capped),
         TEST(junk_stays_out_of_mpu_guards),
