@@ -122,31 +122,32 @@ __gnu_mcount_nc:
 
 #else
 
-/* r0  the slot    r3  the multiplier    r5  the table              ip  from
- * r4  the hash    r7  a slot's size     r6  the number of slots    lr  self */
+/* r0  the slot    r3  the multiplier    r5  the table              lr  from
+ * r4  the hash    r7  a slot's size     r6  the number of slots    ip  self */
     push {r0-r7, lr}
-    ldr ip, [sp, #36]
+    ldrd ip, lr, [sp, #32]
 .Lagain:
     ldr r0, =fwprof_arcs
     ldm r0, {r5-r7}
     ldr r3, [r5, #ARC_FROM]
     /* This also moves the Thumb bit into the carry flag. `teq` keeps that, so below, `ls` means
      * equal; after `adds` it means that the count, which is odd, did not wrap. */
-    eors r4, ip, lr, lsr #1
+    eors r4, lr, ip, lsr #1
     mul r4, r4, r3
     umull r1, r0, r4, r6
     mla r0, r0, r7, r5
     ldrd r1, r2, [r0, #ARC_FROM]
-    teq r1, ip
+    teq r1, lr
     ldrex r1, [r0, #ARC_COUNT]
     ittt ls
-    teqls r2, lr
+    teqls r2, ip
     addsls r1, r1, #2
     strexls r7, r1, [r0, #ARC_COUNT]
     cbnz r7, .Lsearch
 .Ldone:
-    pop {r0-r7, ip, lr}
-    bx ip
+    /* Both words stay on the stack to the last, where a walk of it finds them. */
+    pop {r0-r7}
+    ldr pc, [sp], #8
 
 .Lsearch:
     ldr r1, =FWPROF_MULTIPLIER
@@ -156,7 +157,7 @@ __gnu_mcount_nc:
     movs r2, #MOST_PROBES
 .Lcompare:
     ldr r1, [r0, #ARC_FROM]
-    cmp r1, ip
+    cmp r1, lr
     beq .Lsame_caller
     cbz r1, .Lnew
 .Lother:
@@ -168,18 +169,19 @@ __gnu_mcount_nc:
     movs r0, #0
 .Lnew:
     mov r2, r0
-    mov r0, ip
-    mov r1, lr
-    mov r4, lr
+    mov r0, lr
+    mov r1, ip
+    mov r4, ip
     bl fwprof_add_arc
-    mov lr, r4
-    movs ip, r0
+    mov ip, r4
+    movs lr, r0
     bne .Lagain
+    ldr lr, [sp, #36]
     b .Ldone
 
 .Lsame_caller:
     ldr r1, [r0, #ARC_SELF]
-    cmp r1, lr
+    cmp r1, ip
     bne .Lother
     ldrex r1, [r0, #ARC_COUNT]
     adds r1, #2
@@ -190,7 +192,7 @@ __gnu_mcount_nc:
     ldr r1, [r0, #FWPROF_STATE_GENERATION]
     adds r1, #1
     str r1, [r0, #FWPROF_STATE_GENERATION]
-    eor lr, #FWPROF_CARRY_BIT
+    eor ip, #FWPROF_CARRY_BIT
 .Linterrupted:
     b .Lagain
 
