@@ -74,12 +74,6 @@ static inline bool cursor_next(Cursor *cursor, Instruction *instruction)
     return true;
 }
 
-static uint64_t branch_target(const Instruction *instruction, uint32_t offset, unsigned bits)
-{
-    uint32_t sign = 1U << (bits - 1);
-    return (uint32_t)instruction->address + 4 + ((offset ^ sign) - sign);
-}
-
 static Flow decode_wide(const Instruction *instruction, uint64_t *target)
 {
     uint32_t first = instruction->first;
@@ -87,21 +81,13 @@ static Flow decode_wide(const Instruction *instruction, uint64_t *target)
     if ((first & 0xF800) != 0xF000 || !(second & 0x8000)) {
         return FLOW_ON;
     }
-    uint32_t sign = first >> 10 & 1;
-    uint32_t j1 = second >> 13 & 1;
-    uint32_t j2 = second >> 11 & 1;
-    uint32_t low = (second & 0x7FF) << 1;
-    if (second & 0x1000) { /* BL, B.W */
-        uint32_t high = sign << 24 | (j1 ^ sign ^ 1) << 23 | (j2 ^ sign ^ 1) << 22;
-        *target = branch_target(instruction, high | (first & 0x3FF) << 12 | low, 25);
-        return second & 0x4000 ? FLOW_CALL : FLOW_JUMP;
+    bool always = second & 0x1000; /* BL or B.W, and not B<cond>.W */
+    bool links = second & 0x4000;
+    if (!always && (links || (first & 0x0380) == 0x0380)) {
+        return FLOW_ON;
     }
-    if (!(second & 0x4000) && (first & 0x0380) != 0x0380) { /* B<cond>.W */
-        uint32_t high = sign << 20 | j2 << 19 | j1 << 18;
-        *target = branch_target(instruction, high | (first & 0x3F) << 12 | low, 21);
-        return FLOW_JUMP;
-    }
-    return FLOW_ON;
+    *target = thumb_wide_branch_target((uint32_t)instruction->address, first, second);
+    return links ? FLOW_CALL : FLOW_JUMP;
 }
 
 static inline Flow decode(const Instruction *instruction, uint64_t *target)
@@ -111,11 +97,11 @@ static inline Flow decode(const Instruction *instruction, uint64_t *target)
         return decode_wide(instruction, target);
     }
     if ((first & 0xF800) == 0xE000) { /* B */
-        *target = branch_target(instruction, (first & 0x7FF) << 1, 12);
+        *target = thumb_branch_target((uint32_t)instruction->address, (first & 0x7FF) << 1, 12);
         return FLOW_JUMP;
     }
     if (first >= 0xD000 && first < 0xDE00) { /* B<cond> */
-        *target = branch_target(instruction, (first & 0xFF) << 1, 9);
+        *target = thumb_branch_target((uint32_t)instruction->address, (first & 0xFF) << 1, 9);
         return FLOW_JUMP;
     }
     if ((first & 0xFF80) == 0x4780) { /* BLX */

@@ -1,10 +1,11 @@
 /* The 16-bit instructions, and what the 32-bit ones share with them. */
 #include "unwind/decode.h"
 
+#include "symbols/thumb.h"
+
 Op decode_branch(OpKind kind, uint32_t address, uint32_t offset, unsigned width)
 {
-    uint32_t sign = 1U << (width - 1);
-    return (Op){.kind = kind, .value = address + 4 + ((offset ^ sign) - sign)};
+    return (Op){.kind = kind, .value = thumb_branch_target(address, offset, width)};
 }
 
 Op decode_transfer(bool load, uint32_t mask, uint32_t n, uint32_t offset)

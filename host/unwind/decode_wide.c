@@ -1,6 +1,8 @@
 /* The 32-bit instructions of Armv7-M and Armv8-M. */
 #include "unwind/decode.h"
 
+#include "symbols/thumb.h"
+
 #define SECURE_GATEWAY 0xE97F
 #define SYSTEM_REGISTER_MSP 8
 
@@ -99,15 +101,10 @@ static Op control(const Wide *wide)
 
 static Op branch_or_control(const Wide *wide)
 {
-    uint32_t sign = decode_bits(wide->first, 10, 1);
-    uint32_t j1 = decode_bits(wide->second, 13, 1);
-    uint32_t j2 = decode_bits(wide->second, 11, 1);
-    uint32_t low = (wide->second & 0x7FF) << 1;
+    uint32_t target = thumb_wide_branch_target(wide->address, wide->first, wide->second);
     bool links = wide->second & 0x4000;
     if (wide->second & 0x1000) {
-        uint32_t high = sign << 24 | (j1 ^ sign ^ 1) << 23 | (j2 ^ sign ^ 1) << 22;
-        return decode_branch(links ? OP_CALL : OP_BRANCH, wide->address,
-                             high | (wide->first & 0x3FF) << 12 | low, 25);
+        return (Op){.kind = links ? OP_CALL : OP_BRANCH, .value = target};
     }
     if (links) { /* Armv8.1-M's loops, which count in lr and leave the stack as they found it */
         return decode_clobber(REGISTER_LR);
@@ -115,8 +112,7 @@ static Op branch_or_control(const Wide *wide)
     if ((wide->first & 0x0380) == 0x0380) {
         return control(wide);
     }
-    uint32_t high = sign << 20 | j2 << 19 | j1 << 18;
-    return decode_branch(OP_BRANCH_IF, wide->address, high | (wide->first & 0x3F) << 12 | low, 21);
+    return (Op){.kind = OP_BRANCH_IF, .value = target};
 }
 
 static uint32_t twelve_bits(const Wide *wide)

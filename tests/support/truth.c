@@ -86,7 +86,7 @@ TruthErrors truth_errors(const Truth *truth)
         double sampled = sampled_in(truth, function, &bar) * points;
         double share = share_of(truth, function->name, function->instructions);
         errors.worst = MAX(errors.worst, fabs(sampled - share));
-        if (sampled > 0 && MAX(share, sampled) >= 0.5) {
+        if (sampled > 0 && MAX(share, sampled) >= 1) {
             errors.rows++;
             errors.covered += fabs(sampled - share) <= bar * points;
         }

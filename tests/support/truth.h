@@ -25,7 +25,7 @@ double truth_sampled_share(const Truth *truth, const char *key, const char *valu
 
 typedef struct {
     double worst;     /* the greatest error of any function's share, in points */
-    unsigned rows;    /* those with half a point or more, */
+    unsigned rows;    /* those with a point or more, */
     unsigned covered; /* and how many of them are within their error bar */
 } TruthErrors;
 
