@@ -11,6 +11,6 @@ void walk_log_start(void);
 void walk_log_tick(uint32_t random);
 
 /* Says which task runs once the handlers have returned. The first call names the running one. */
-void shadow_task(const void *task);
+void shadow_task(const void *address);
 
 #endif

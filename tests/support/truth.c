@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-#define EACH_FUNCTION(function, truth)                                                             \
-    for (const RigFunction *function = (const RigFunction *)(truth)->counts->functions->data,      \
-                           *end = function + (truth)->counts->functions->len;                      \
-         function < end; function++)
+static const RigFunction *function_of(const Truth *truth, guint index)
+{
+    return &g_array_index(truth->counts->functions, RigFunction, index);
+}
 
 static bool is_unsampled(const RigFunction *function)
 {
@@ -26,8 +26,8 @@ Truth *truth_measure_with(RigRun run)
     truth->counts = rig_counts_read(RIG_DEFAULT_ELF);
     truth->report = reports_json("flat --elf " RIG_DEFAULT_ELF " profile.fwdump");
     truth->instructions = truth->counts->total;
-    EACH_FUNCTION(function, truth)
-    {
+    for (guint i = 0; i < truth->counts->functions->len; i++) {
+        const RigFunction *function = function_of(truth, i);
         truth->instructions -= is_unsampled(function) ? function->instructions : 0;
     }
     return truth;
@@ -77,8 +77,8 @@ TruthErrors truth_errors(const Truth *truth)
 {
     TruthErrors errors = {0};
     double points = 100 / reports_number(truth->report, "samples");
-    EACH_FUNCTION(function, truth)
-    {
+    for (guint i = 0; i < truth->counts->functions->len; i++) {
+        const RigFunction *function = function_of(truth, i);
         if (is_unsampled(function)) {
             continue;
         }
@@ -98,8 +98,8 @@ double truth_distinct_addresses(const Truth *truth)
 {
     double chance = reports_number(truth->report, "samples") / (double)truth->instructions;
     double distinct = 0;
-    EACH_FUNCTION(function, truth)
-    {
+    for (guint i = 0; i < truth->counts->functions->len; i++) {
+        const RigFunction *function = function_of(truth, i);
         for (uint32_t at = function->start; at < function->end && !is_unsampled(function);
              at += 2) {
             distinct -= expm1(-chance * (double)rig_counts_at(truth->counts, at));
