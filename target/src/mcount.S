@@ -136,13 +136,13 @@ __gnu_mcount_nc:
     mul r4, r4, r3
     umull r1, r0, r4, r6
     mla r0, r0, r7, r5
-    ldrd r1, r2, [r0, #ARC_FROM]
-    teq r1, lr
-    ldrex r1, [r0, #ARC_COUNT]
+    ldrd r2, r1, [r0, #ARC_FROM]
+    teq r2, lr
+    ldrex r2, [r0, #ARC_COUNT]
     ittt ls
-    teqls r2, ip
-    addsls r1, r1, #2
-    strexls r7, r1, [r0, #ARC_COUNT]
+    teqls r1, ip
+    addsls r2, r2, #2
+    strexls r7, r2, [r0, #ARC_COUNT]
     cbnz r7, .Lsearch
 .Ldone:
     /* Both words stay on the stack to the last, where a walk of it finds them. */
@@ -150,11 +150,15 @@ __gnu_mcount_nc:
     ldr pc, [sp], #8
 
 .Lsearch:
-    ldr r1, =FWPROF_MULTIPLIER
-    cmp r3, r1
+    ldr r2, =FWPROF_MULTIPLIER
+    cmp r3, r2
     bne .Lnew
-    movs r7, #ARC_SIZE
     movs r2, #MOST_PROBES
+    /* The first slot needs a second look unless it is another callee's. */
+    cbz r1, .Lcompare
+    cmp r1, ip
+    bne .Lother
+    movs r7, #ARC_SIZE /* a failed store has changed it */
 .Lcompare:
     ldr r1, [r0, #ARC_FROM]
     cmp r1, lr
