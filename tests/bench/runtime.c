@@ -57,7 +57,7 @@ static void measure_late_samples(const char *board)
     printf("\n");
 }
 
-/* The first call of each arc is in the mean too, so whole instructions are shown rounded. */
+/* The first call of each arc is in the mean too, so it is cut to a tenth. */
 static double call_cost(const char *board, const char *flags)
 {
     const double push_and_call = 2;
