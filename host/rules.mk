@@ -2,12 +2,12 @@
 
 CFLAGS ?= -O2 -g
 HOST_PACKAGES := gio-2.0 gmodule-no-export-2.0 libelf capstone jansson zlib
-package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
+package_flags = $(patsubst -I%,-isystem %,$(call pkg_config,--cflags $(1)))
 HOST_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -Ihost -Itarget/include -I$(BUILD)/generated \
 	$(call package_flags,$(HOST_PACKAGES))
 # All we want of the C++ runtime is its demangler, and loading the whole takes most of a millisecond.
-DEMANGLER := $(or $(wildcard $(shell $(CC) -print-file-name=libsupc++.a)),-lstdc++)
-HOST_LIBS := $(shell pkg-config --silence-errors --libs $(HOST_PACKAGES)) -ldwarf $(DEMANGLER) -lm
+DEMANGLER := $(or $(wildcard $(shell $(CC) -print-file-name=libsupc++.a 2>/dev/null)),-lstdc++)
+HOST_LIBS := $(call pkg_config,--libs $(HOST_PACKAGES)) -ldwarf $(DEMANGLER) -lm
 
 HOST_SOURCES := $(filter-out host/cli/main.c host/link/qemu_plugin.c,$(wildcard host/*/*.c))
 HOST_OBJECTS := $(HOST_SOURCES:%.c=$(BUILD)/obj/%.o)

@@ -1,7 +1,7 @@
 # The rig: the instruction counter, the simulated debug port and the demo. See docs/rig.md.
 
 RIG_TOOLS := $(BUILD)/qemu/counter.so $(BUILD)/qemu/shadow.so $(BUILD)/qemu/probe
-RIG_LIBS := $(shell pkg-config --silence-errors --libs gio-2.0 libelf jansson)
+RIG_LIBS := $(call pkg_config,--libs gio-2.0 libelf jansson)
 MACHINE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard qemu/machine/*.c))
 DEBUG_PORT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard qemu/debug_port/*.c))
 
