@@ -47,7 +47,7 @@ static uint32_t block_of(const struct fwprof_sample_table *table, uint32_t index
     uint32_t first_wide = (table->wide_slots - table->slots) / sizeof(struct fwprof_sample);
     bool wide = index >= first_wide;
     uint32_t bits = wide ? FWPROF_WIDE_BITS : FWPROF_NEAR_BITS;
-    uint32_t mask = (wide ? table->wide_mask : table->near_mask) / sizeof(struct fwprof_sample);
+    size_t mask = (wide ? table->wide_mask : table->near_mask) / sizeof(struct fwprof_sample);
     return index == ((key >> bits) & mask) + (wide ? first_wide : 0) ? 1U << bits : 0;
 }
 
