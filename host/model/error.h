@@ -10,8 +10,7 @@
 
 typedef enum {
     MODEL_ERROR_FAILED,
-    MODEL_ERROR_USAGE,    /* a wrong command line: exit status 2 */
-    MODEL_ERROR_UNSTEADY, /* a read of a live target that may succeed when repeated */
+    MODEL_ERROR_USAGE, /* a wrong command line: exit status 2 */
 } ModelError;
 
 GQuark model_error_quark(void);
