@@ -136,6 +136,9 @@ static Profile *await_dump(OpenOcd *openocd, const Harvest *harvest, double seco
             openocd_repeat_semihosting(openocd, &lost);
         }
         if (dump_watch_poll(&watch)) {
+            /* The file is whole before it is closed. An OpenOCD that stopped in between would leave
+             * the core halted. */
+            openocd_finish_semihosting(openocd);
             return dump_read(watch.dump, harvest->program, error);
         }
         if (lost != NULL) {

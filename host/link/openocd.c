@@ -133,6 +133,11 @@ bool openocd_repeat_semihosting(OpenOcd *openocd, GError **error)
     return result != NULL;
 }
 
+void openocd_finish_semihosting(OpenOcd *openocd)
+{
+    g_free(openocd_call(openocd, NULL, "sleep 50; poll; sleep 50; poll; list"));
+}
+
 char *openocd_enable_semihosting(OpenOcd *openocd, GError **error)
 {
     static const char label[] = "semihosting base dir:";

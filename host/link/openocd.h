@@ -23,6 +23,9 @@ char *openocd_enable_semihosting(OpenOcd *openocd, GError **error);
 /* Has the core repeat a call of libfwprof's at which it halted while semihosting was off. */
 bool openocd_repeat_semihosting(OpenOcd *openocd, GError **error);
 
+/* Serves the calls that the core makes in the next moments, if OpenOCD is still there. */
+void openocd_finish_semihosting(OpenOcd *openocd);
+
 void openocd_free(OpenOcd *openocd);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OpenOcd, openocd_free)
 

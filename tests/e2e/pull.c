@@ -185,6 +185,20 @@ static void semihosting_waits_for_the_firmwares_dump(void **state)
     assert_contains(late->err, "no dump came");
 }
 
+static void its_own_openocd_serves_the_dump_to_its_end(void **state)
+{
+    (void)state;
+    command_enter_scratch("pull");
+    rig_build(.board = M3, .sources = "control.c", .flags = "-DSCENARIO=dump_and_go_on",
+              .fwprof = true);
+    g_autoptr(RigProbe) probe = rig_probe_start(.board = M3, .adapter_only = true);
+    command_do("fwprof " OWN_SERVER " --semihosting --for 60s");
+    g_autoptr(Command) later = command_run("sleep 0.5 && fwprof " OWN_SERVER);
+    assert_string_equal(later->err, "fwprof: saved profile.fwprof and gmon.out\n");
+    assert_contains(later->out, "unwanted");
+    assert_int_equal(rig_probe_count("resume"), rig_probe_count("halt"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_profile_never_started_is_refused),
         cmocka_unit_test(pull_starts_and_stops_its_own_openocd),
         cmocka_unit_test(semihosting_waits_for_the_firmwares_dump),
+        cmocka_unit_test(its_own_openocd_serves_the_dump_to_its_end),
     };
     return cmocka_run_group_tests_name("pull", tests, NULL, NULL);
 }

@@ -141,6 +141,16 @@ SCENARIO_FUNCTION crash(void)
     __builtin_trap();
 }
 
+SCENARIO_FUNCTION dump_and_go_on(void)
+{
+    start_profile();
+    do_wanted(100000);
+    CHECK(fwprof_dump_semihosting() == 0);
+    for (;;) {
+        unwanted(1000);
+    }
+}
+
 /* Each stretch is shorter than a period. */
 SCENARIO_FUNCTION short_stretches(void)
 {
